@@ -62,7 +62,7 @@ elseif(HASHWARP_CUDA)
 endif()
 configure_file(common/release.h.in common/release.h)
 
-add_subdirectory(daemon/web)
+add_subdirectory(daemon/report/web)
 target_link_libraries(hashwarp_dependencies INTERFACE hashwarp_page)
 
 file(GLOB_RECURSE HASHWARP_SOURCES CONFIGURE_DEPENDS common/*.c config/*.c config/*.cpp daemon/*.c)

@@ -17,7 +17,8 @@
     } while (0)
 
 enum {
-    ERROR_SIZE = 1024 /* holds a sentence with a path or a URL, and the reason that a peer gave */
+    ERROR_SIZE = 1024, /* holds a sentence with a path or a URL, and the reason that a peer gave */
+    REASON_SIZE = 512, /* the part of such a sentence that status keeps */
 };
 
 /* One line of printable UTF-8: what happened, where, and what to do. */

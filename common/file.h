@@ -1,4 +1,4 @@
-/* Files. These functions block: in the daemon, call them through daemon/background.h. */
+/* Files. These functions block: in the daemon, call them through daemon/base/background.h. */
 #pragma once
 
 #include "common/error.h"

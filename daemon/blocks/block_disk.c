@@ -2,11 +2,11 @@
 
 #include "common/clock.h"
 #include "common/memory.h"
-#include "daemon/background.h"
+#include "daemon/base/background.h"
+#include "daemon/base/events/events.h"
+#include "daemon/base/log.h"
 #include "daemon/blocks/block_files.h"
 #include "daemon/blocks/block_locks.h"
-#include "daemon/events/events.h"
-#include "daemon/log.h"
 
 #include <stdlib.h>
 #include <string.h>

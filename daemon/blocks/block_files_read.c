@@ -2,7 +2,7 @@
 
 #include "common/file.h"
 #include "common/memory.h"
-#include "daemon/storage/lifetime.h"
+#include "daemon/blocks/totals/lifetime.h"
 
 #include <dirent.h>
 #include <errno.h>

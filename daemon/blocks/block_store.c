@@ -3,9 +3,9 @@
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/text/text.h"
+#include "daemon/base/events/events.h"
 #include "daemon/chain/block.h"
 #include "daemon/chain/coinbase.h"
-#include "daemon/events/events.h"
 
 #include <stdlib.h>
 #include <string.h>

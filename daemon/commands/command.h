@@ -1,7 +1,7 @@
 /* A subcommand. main.c holds the table of them. */
 #pragma once
 
-#include "daemon/devices/process/inventory.h"
+#include "daemon/mining/devices/process/inventory.h"
 
 #include <jansson.h>
 

@@ -1,6 +1,6 @@
 /* `hashwarp notify --test`: sends a notice to each configured webhook, with no daemon. */
 #include "daemon/commands/command.h"
-#include "daemon/notify/post.h"
+#include "daemon/report/notify/post.h"
 
 #include <stdio.h>
 

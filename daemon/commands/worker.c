@@ -1,4 +1,5 @@
-/* `hashwarp worker ROLE ...`: the child's side of daemon/devices/process/child.h. It is hidden. */
+/* `hashwarp worker ROLE ...`: the child's side of daemon/mining/devices/process/child.h. It is
+ * hidden. */
 #include "common/cpu/worker.h"
 #include "common/memory.h"
 #include "common/text/text.h"

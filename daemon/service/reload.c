@@ -2,8 +2,8 @@
 
 #include "common/clock.h"
 #include "common/memory.h"
-#include "daemon/background.h"
-#include "daemon/events/events.h"
+#include "daemon/base/background.h"
+#include "daemon/base/events/events.h"
 #include "daemon/service/systemd.h"
 #include "daemon/sources/source.h"
 

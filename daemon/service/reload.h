@@ -1,8 +1,8 @@
 /* Reading the configuration and listing the GPUs again, away from the loop. */
 #pragma once
 
-#include "daemon/control/server.h"
-#include "daemon/devices/process/inventory.h"
+#include "daemon/mining/devices/process/inventory.h"
+#include "daemon/service/control/server.h"
 
 /* Set the first four fields, and leave the rest zeroed. */
 struct reloader {

@@ -1,8 +1,8 @@
 /* The running daemon: the miner on a real loop, with its signals, socket, state and systemd. */
 #pragma once
 
-#include "daemon/devices/process/inventory.h"
-#include "daemon/status/snapshot.h"
+#include "daemon/mining/devices/process/inventory.h"
+#include "daemon/report/snapshot.h"
 
 enum service_end {
     SERVICE_STOPPED,

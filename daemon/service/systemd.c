@@ -2,7 +2,7 @@
 
 #include "common/clock.h"
 #include "common/memory.h"
-#include "daemon/background.h"
+#include "daemon/base/background.h"
 
 #include <stdlib.h>
 #include <systemd/sd-daemon.h>

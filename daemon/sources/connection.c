@@ -2,7 +2,7 @@
 
 #include "common/clock.h"
 #include "common/memory.h"
-#include "daemon/net/stream.h"
+#include "daemon/base/net/stream.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Any file is refused, or gives totals that can be added to, stored and read back unchanged. */
 #include "test/fuzz/fuzz.h"
 
-#include "daemon/storage/lifetime.h"
+#include "daemon/blocks/totals/lifetime.h"
 
 #include <stdlib.h>
 #include <string.h>

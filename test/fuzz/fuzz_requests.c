@@ -1,6 +1,6 @@
 /* Any bytes as a request to the socket and to the cgminer API, and as a worker's message. */
-#include "daemon/control/request.h"
-#include "daemon/monitoring/cgminer.h"
+#include "daemon/report/monitoring/cgminer.h"
+#include "daemon/service/control/request.h"
 #include "test/fuzz/fuzz.h"
 
 #include <jansson.h>

@@ -2,7 +2,7 @@
 
 #include "common/file.h"
 #include "common/memory.h"
-#include "daemon/log.h"
+#include "daemon/base/log.h"
 
 #include <ftw.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* A store on a real loop, in a scratch folder that is the working folder while a test runs. */
 #pragma once
 
-#include "daemon/storage/store.h"
+#include "daemon/blocks/totals/store.h"
 #include "test/harness/unit.h"
 
 #include <limits.h>

@@ -178,7 +178,7 @@ def test_a_stopped_daemon_is_said_to_be_gone_and_the_page_recovers(page):
 
 
 def test_chromium_understands_every_rule_and_declaration_of_the_style_sheet(page):
-    source = re.sub(r"(?s)/\*.*?\*/", "", (ROOT / "daemon/web/page/page.css").read_text())
+    source = re.sub(r"(?s)/\*.*?\*/", "", (ROOT / "daemon/report/web/page/page.css").read_text())
     selectors = re.findall(r"(?m)^ *([^@{}\s][^{}\n]*) \{", source)
     declarations = re.findall(r"([\w-]+): ([^;{}]+?)(?: !important)?;", source)
     assert len(declarations) == source.count(";") and source.count("{") == source.count("}")

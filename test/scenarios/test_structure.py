@@ -14,11 +14,11 @@ INCLUDES = {
     for folder in ("common", "config", "cuda", "daemon") for path in (ROOT / folder).rglob("*")
     if path.suffix in (".c", ".h", ".cpp", ".cu")}
 INPUT_OUTPUT = (r"(uv|microhttpd|unistd|fcntl|dirent|netdb|poll|spawn|pthread|syslog)\.h|"
-                r"(curl|sys|arpa|netinet|systemd)/|common/file\.h|daemon/(net|storage)/")
+                r"(curl|sys|arpa|netinet|systemd)/|common/file\.h|daemon/base/(net|storage)/")
 
 
 def part_of(name):
-    """The part that a file belongs to: "daemon/pools", "daemon/miner" or "common"."""
+    """The part that a file belongs to: "daemon/sources", "daemon/main" or "common"."""
     return re.match(r"daemon/\w+|\w+", name)[0]
 
 
@@ -73,8 +73,8 @@ def test_a_row_includes_only_from_the_rows_below_it(index):
 
 
 @pytest.mark.parametrize("pattern", [
-    "daemon/chain/*", "daemon/mining/*", "daemon/sources/stratum1/*", "daemon/sources/stratum2/*",
-    "daemon/blocks/block_store.*"])
+    "daemon/chain/*", "daemon/mining/[!d]*", "daemon/sources/stratum1/*",
+    "daemon/sources/stratum2/*", "daemon/blocks/block_store.*"])
 def test_chains_scheduling_and_protocols_include_no_input_or_output(pattern):
     assert not with_input_output(pattern)
 

@@ -1,6 +1,6 @@
 #include "test/simulation/world.h"
 
-#include "daemon/events/events.h"
+#include "daemon/base/events/events.h"
 #include "test/harness/unit.h"
 
 #include <math.h>

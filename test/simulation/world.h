@@ -8,8 +8,8 @@
  *   - a pool or a GPU is blamed for a fault that it did not have. */
 #pragma once
 
-#include "daemon/events/event.h"
-#include "daemon/miner.h"
+#include "daemon/base/events/event.h"
+#include "daemon/service/miner.h"
 
 enum {
     WORLD_POOLS = 4, /* each is known by its URL's port, which is its index */

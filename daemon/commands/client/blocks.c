@@ -1,8 +1,8 @@
 /* `hashwarp blocks`: every found block, from the state folder and from the daemon that uses it. */
 #include "daemon/blocks/block_files.h"
 #include "daemon/commands/command.h"
-#include "daemon/control/client.h"
-#include "daemon/views/status_text.h"
+#include "daemon/report/terminal/status_text.h"
+#include "daemon/service/control/client.h"
 
 #include <inttypes.h>
 #include <string.h>

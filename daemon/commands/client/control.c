@@ -2,7 +2,7 @@
 #include "common/text/text.h"
 #include "common/text/units.h"
 #include "daemon/commands/command.h"
-#include "daemon/control/client.h"
+#include "daemon/service/control/client.h"
 
 #include <strings.h>
 

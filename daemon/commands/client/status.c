@@ -1,7 +1,7 @@
 /* `hashwarp status`. */
 #include "daemon/commands/command.h"
-#include "daemon/control/client.h"
-#include "daemon/views/status_text.h"
+#include "daemon/report/terminal/status_text.h"
+#include "daemon/service/control/client.h"
 
 static enum exit_status show_status(const struct options *options)
 {

@@ -1,9 +1,9 @@
 /* `hashwarp top`: the status, live. */
 #include "common/clock.h"
 #include "daemon/commands/command.h"
-#include "daemon/control/client.h"
-#include "daemon/views/status_text.h"
-#include "daemon/views/tui.h"
+#include "daemon/report/terminal/status_text.h"
+#include "daemon/report/terminal/tui.h"
+#include "daemon/service/control/client.h"
 
 #include <unistd.h>
 

@@ -3,9 +3,9 @@
 #include "common/memory.h"
 #include "common/text/units.h"
 #include "daemon/commands/command.h"
-#include "daemon/devices/offline_miner.h"
-#include "daemon/status/json.h"
-#include "daemon/views/status_text.h"
+#include "daemon/mining/devices/offline_miner.h"
+#include "daemon/report/json.h"
+#include "daemon/report/terminal/status_text.h"
 
 #include <math.h>
 #include <stdlib.h>

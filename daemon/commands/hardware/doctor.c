@@ -2,13 +2,13 @@
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/text/units.h"
+#include "daemon/base/log.h"
 #include "daemon/blocks/block_files.h"
 #include "daemon/commands/command.h"
-#include "daemon/devices/process/child.h"
-#include "daemon/log.h"
-#include "daemon/pools/probe.h"
+#include "daemon/mining/devices/process/child.h"
+#include "daemon/report/terminal/status_text.h"
+#include "daemon/sources/probe.h"
 #include "daemon/sources/source.h"
-#include "daemon/views/status_text.h"
 
 #include <errno.h>
 #include <glob.h>

@@ -1,8 +1,9 @@
 /* `hashwarp grind HEADER_HEX`: as `bitcoin-util grind`, for Bitcoin Core's signet miner. */
 #include "common/text/hex.h"
 #include "config/typed.h"
+#include "daemon/base/log.h"
 #include "daemon/commands/command.h"
-#include "daemon/devices/offline_miner.h"
+#include "daemon/mining/devices/offline_miner.h"
 
 static bool read_job(struct job *job, const char *operand, struct error *error)
 {

@@ -1,7 +1,7 @@
 /* `hashwarp tune`: times the kernel's variants at length, and stores the winners. */
 #include "common/text/units.h"
 #include "daemon/commands/command.h"
-#include "daemon/devices/process/child.h"
+#include "daemon/mining/devices/process/child.h"
 
 enum {
     DEFAULT_SECONDS = 20 /* the card warms up meanwhile, so the winners are those of a long run */

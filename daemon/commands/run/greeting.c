@@ -1,7 +1,7 @@
 #include "daemon/commands/run/greeting.h"
 
 #include "common/text/units.h"
-#include "daemon/log.h"
+#include "daemon/base/log.h"
 
 #include <math.h>
 #include <string.h>

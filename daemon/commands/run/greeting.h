@@ -2,8 +2,8 @@
  * accepted, whether all is well. */
 #pragma once
 
-#include "daemon/devices/process/inventory.h"
-#include "daemon/status/snapshot.h"
+#include "daemon/mining/devices/process/inventory.h"
+#include "daemon/report/snapshot.h"
 
 /* It starts zeroed. */
 struct greeting {

@@ -3,8 +3,8 @@
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/text/text.h"
-#include "daemon/log.h"
-#include "daemon/status/json.h"
+#include "daemon/base/log.h"
+#include "daemon/report/json.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,9 +1,9 @@
 /* How a run went, for scripts: --time-limit, --strict, the exit status and --report. */
 #pragma once
 
+#include "daemon/base/events/events.h"
 #include "daemon/commands/command.h"
-#include "daemon/events/events.h"
-#include "daemon/status/snapshot.h"
+#include "daemon/report/snapshot.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 /* `hashwarp run`: the daemon. */
+#include "daemon/base/log.h"
 #include "daemon/commands/command.h"
 #include "daemon/commands/run/greeting.h"
 #include "daemon/commands/run/outcome.h"
-#include "daemon/log.h"
 #include "daemon/service/service.h"
 #include "daemon/service/signals.h"
 

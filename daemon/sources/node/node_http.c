@@ -5,10 +5,10 @@
 #include "common/memory.h"
 #include "common/release.h"
 #include "common/text/text.h"
-#include "daemon/background.h"
+#include "daemon/base/background.h"
+#include "daemon/base/net/transfer.h"
 #include "daemon/chain/chain.h"
 #include "daemon/chain/cookie_path.h"
-#include "daemon/net/transfer.h"
 #include "daemon/sources/node/session.h"
 
 #include <errno.h>

@@ -4,7 +4,7 @@
  * request after which connections end is left out of later ones. */
 #pragma once
 
-#include "daemon/sources/stratum1/rpc.h"
+#include "daemon/sources/stratum1/messages.h"
 
 enum request_id {
     ID_CONFIGURE = 1,

@@ -51,7 +51,7 @@ def test_status_json_is_what_the_command_prints_and_holds_no_secret(served):
 
 def test_only_the_page_s_files_are_served_each_under_a_strict_policy(served):
     _, _, port = served
-    for file in (ROOT / "daemon/web/page").iterdir():
+    for file in (ROOT / "daemon/report/web/page").iterdir():
         status, headers, body = fetch(port, "/" + file.name.removesuffix("index.html"), "localhost")
         assert (status, body == file.read_bytes()) == ((404, False) if file.suffix == ".ts"
                                                        else (200, True))

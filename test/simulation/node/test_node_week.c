@@ -1,6 +1,6 @@
 /* The real miner on a virtual node, for a week. Its one virtual worker does a real hash each step,
  * and one hash in 128 is a block. */
-#include "daemon/miner.h"
+#include "daemon/service/miner.h"
 #include "test/harness/unit.h"
 #include "test/simulation/node/virtual_node.h"
 

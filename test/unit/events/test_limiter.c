@@ -1,7 +1,7 @@
 #include "test/harness/unit.h"
 
 #include "common/memory.h"
-#include "daemon/events/limiter.h"
+#include "daemon/base/events/limiter.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Plain streams against a listening socket in this process. TLS and proxies have scenarios. */
-#include "daemon/net/stream.h"
+#include "daemon/base/net/stream.h"
 
 #include "common/clock.h"
 #include "common/memory.h"

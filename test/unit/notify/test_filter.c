@@ -1,5 +1,5 @@
 #include "common/memory.h"
-#include "daemon/notify/filter.h"
+#include "daemon/report/notify/filter.h"
 #include "test/harness/unit.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "daemon/notify/outbox.h"
+#include "daemon/report/notify/outbox.h"
 #include "test/harness/unit.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "common/memory.h"
 #include "common/text/text.h"
-#include "daemon/notify/payload.h"
+#include "daemon/report/notify/payload.h"
 #include "test/harness/unit.h"
 
 #include <stdlib.h>

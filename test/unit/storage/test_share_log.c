@@ -1,7 +1,7 @@
 /* The share log. */
 #include "test/harness/store_fixture.h"
 
-#include "daemon/storage/share_log.h"
+#include "daemon/blocks/totals/share_log.h"
 
 #include <signal.h>
 #include <string.h>

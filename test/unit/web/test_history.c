@@ -1,4 +1,4 @@
-#include "daemon/web/history.h"
+#include "daemon/report/web/history.h"
 #include "test/harness/unit.h"
 
 enum {

@@ -1,0 +1,236 @@
+#include "daemon/base/net/route.h"
+
+#include "common/text/hex.h"
+
+#include <arpa/inet.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <openssl/ssl.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    /* Home routers forget an idle connection after as little as a minute. With Linux's nine probes,
+     * a peer that has vanished is noticed after two minutes. */
+    KEEP_ALIVE_IDLE_SECONDS = 30,
+    KEEP_ALIVE_INTERVAL_SECONDS = 10,
+    /* Tor may first have to build circuits, and tries another after 10 s without an answer. */
+    PROXY_CONNECT_SECONDS = 25,
+};
+
+/* libcurl does not tell why it could not make a socket. */
+static curl_socket_t open_socket(void *context, curlsocktype purpose, struct curl_sockaddr *peer)
+{
+    (void)purpose;
+    struct route *route = context;
+    int descriptor = socket(peer->family, peer->socktype | SOCK_CLOEXEC, peer->protocol);
+    route->lacks_descriptor = descriptor < 0 && (errno == EMFILE || errno == ENFILE);
+    return descriptor;
+}
+
+static void format_peer(char *out, size_t capacity, const char *host, uint16_t port)
+{
+    snprintf(out, capacity, strchr(host, ':') ? "[%s]:%u" : "%s:%u", host, port);
+}
+
+/* A pin alone stands in for the chain and the name. Beside `ca_file`, all three must hold. */
+static bool checks_chain(const struct pool_config *pool)
+{
+    return !pool->has_fingerprint || pool->ca_file[0];
+}
+
+static bool misses_pin(const struct route *route)
+{
+    return route->pool->has_fingerprint &&
+           memcmp(route->fingerprint, route->pool->fingerprint, sizeof route->fingerprint) != 0;
+}
+
+/* Runs inside the handshake, so nothing is ever sent to a peer that fails it. */
+static int check_certificate(X509_STORE_CTX *store, void *context)
+{
+    struct route *route = context;
+    route->has_certificate =
+        X509_digest(X509_STORE_CTX_get0_cert(store), EVP_sha256(), route->fingerprint, NULL);
+    if (!route->has_certificate || misses_pin(route)) {
+        X509_STORE_CTX_set_error(store, X509_V_ERR_CERT_REJECTED);
+        return 0;
+    }
+    bool trusted = !checks_chain(route->pool) || X509_verify_cert(store) > 0;
+    route->chain_error = X509_STORE_CTX_get_error(store);
+    return trusted;
+}
+
+static CURLcode prepare_handshake(CURL *easy, void *ssl_context, void *route)
+{
+    (void)easy;
+    SSL_CTX_set_cert_verify_callback(ssl_context, check_certificate, route);
+    return CURLE_OK;
+}
+
+static bool apply_tls(struct route *route, CURL *easy, struct error *error)
+{
+    const struct pool_config *pool = route->pool;
+    const char *library = curl_version_info(CURLVERSION_NOW)->ssl_version;
+    if (!library || strncmp(library, "OpenSSL/", 8) != 0 ||
+        curl_easy_setopt(easy, CURLOPT_SSL_CTX_FUNCTION, prepare_handshake) != CURLE_OK)
+        return error_set(error, "TLS needs a libcurl that is built with OpenSSL");
+    curl_easy_setopt(easy, CURLOPT_SSL_CTX_DATA, route);
+    curl_easy_setopt(easy, CURLOPT_SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
+    curl_easy_setopt(easy, CURLOPT_SSL_ENABLE_ALPN, 0L);
+    curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, checks_chain(pool) ? 2L : 0L);
+
+    char *folder = NULL;
+    curl_easy_getinfo(easy, CURLINFO_CAPATH, &folder);
+    if (pool->ca_file[0]) {
+        curl_easy_setopt(easy, CURLOPT_CAINFO, NULL);
+        curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
+    } else if (folder) {
+        /* From the system's folder OpenSSL reads the one authority that it needs. The bundle of
+         * them all would be parsed whole, on the loop, for each connection. */
+        curl_easy_setopt(easy, CURLOPT_CAINFO, NULL);
+    }
+    return true;
+}
+
+static void apply_proxy(CURL *easy, const struct url *proxy, const char *address)
+{
+    /* Setting both, even to "", keeps the environment's proxy variables out. */
+    curl_easy_setopt(easy, CURLOPT_PROXY, proxy->host[0] ? address : "");
+    curl_easy_setopt(easy, CURLOPT_NOPROXY, "");
+    curl_easy_setopt(easy, CURLOPT_PROXYTYPE, (long)CURLPROXY_SOCKS5_HOSTNAME);
+    curl_easy_setopt(easy, CURLOPT_SOCKS5_AUTH, CURLAUTH_BASIC);
+    if (!proxy->user[0])
+        return;
+    /* This option is decoded. Whether the two separate ones are depends on libcurl's release. */
+    char *user = curl_easy_escape(easy, proxy->user, 0);
+    char *password = curl_easy_escape(easy, proxy->password, 0);
+    char both[2 * 3 * URL_CREDENTIAL_SIZE];
+    snprintf(both, sizeof both, "%s:%s", user ? user : "", password ? password : "");
+    curl_easy_setopt(easy, CURLOPT_PROXYUSERPWD, both);
+    curl_free(user);
+    curl_free(password);
+}
+
+/* libcurl answers for an address and for localhost by itself, and keeps .onion from the resolver.
+ */
+static bool needs_lookup(const char *host)
+{
+    return !strchr(host, ':') && inet_pton(AF_INET, host, &(struct in_addr){0}) != 1 &&
+           fnmatch("@(localhost|*.localhost|*.onion)", host, FNM_EXTMATCH | FNM_CASEFOLD) != 0;
+}
+
+bool route_apply(struct route *route, CURL *easy, const struct pool_config *pool, const char *host,
+                 uint16_t port, const char *path, struct error *error)
+{
+    *route = (struct route){.pool = pool};
+    if (!url_is_host(host))
+        return error_set(error, "\"%s\" is not a host name or an address", host);
+    format_peer(route->peer, sizeof route->peer, host, port);
+    const char *hop = pool->proxy.host[0] ? pool->proxy.host : host;
+    format_peer(route->first_hop, sizeof route->first_hop, hop,
+                pool->proxy.host[0] ? pool->proxy.port : port);
+    snprintf(route->name, sizeof route->name, "%s", needs_lookup(hop) ? hop : "");
+    char url[2048];
+    if (snprintf(url, sizeof url, "%s://%s/%s", pool->url.tls ? "https" : "http", route->peer,
+                 path) >= (int)sizeof url)
+        return error_set(error, "the URL is longer than the limit of %zu bytes", sizeof url - 1);
+
+    curl_easy_setopt(easy, CURLOPT_URL, url);
+    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, route->detail);
+    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, open_socket);
+    curl_easy_setopt(easy, CURLOPT_OPENSOCKETDATA, route);
+    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT,
+                     (long)(pool->proxy.host[0] ? PROXY_CONNECT_SECONDS : ROUTE_CONNECT_SECONDS));
+    curl_easy_setopt(easy, CURLOPT_TCP_NODELAY, 1L);
+    curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
+    curl_easy_setopt(easy, CURLOPT_TCP_KEEPIDLE, (long)KEEP_ALIVE_IDLE_SECONDS);
+    curl_easy_setopt(easy, CURLOPT_TCP_KEEPINTVL, (long)KEEP_ALIVE_INTERVAL_SECONDS);
+    /* Without this, closing waits for a name look-up. With it, that thread tidies up by itself. */
+    curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L);
+    apply_proxy(easy, &pool->proxy, route->first_hop);
+    return !pool->url.tls || apply_tls(route, easy, error);
+}
+
+static void explain_certificate(const struct route *route, struct error *error)
+{
+    char fingerprint[HEX_SIZE(sizeof route->fingerprint)];
+    hex_encode(fingerprint, route->fingerprint, sizeof route->fingerprint);
+    if (misses_pin(route))
+        error_format(error,
+                     "is not the pinned one; if its operator confirms a new certificate, set "
+                     "fingerprint = \"%s\"",
+                     fingerprint);
+    else if (route->chain_error == X509_V_ERR_CERT_HAS_EXPIRED)
+        error_format(error, "has expired; check this machine's clock, or tell its operator");
+    else if (route->chain_error == X509_V_ERR_CERT_NOT_YET_VALID)
+        error_format(error, "is not valid yet; check this machine's clock");
+    else if (route->chain_error != X509_V_OK)
+        error_format(error,
+                     "is not trusted (%s); for a private pool set ca_file, or, once its operator "
+                     "confirms it, fingerprint = \"%s\"",
+                     X509_verify_cert_error_string(route->chain_error), fingerprint);
+    else
+        error_format(error, "is for another name; put the name that it was issued for in the URL");
+    error_format(error, "the TLS certificate of %s %s", route->peer, error->message);
+}
+
+static const char *proxy_trouble(CURL *easy)
+{
+    long cause = CURLPX_OK;
+    curl_easy_getinfo(easy, CURLINFO_PROXY_ERROR, &cause);
+    switch (cause) {
+    case CURLPX_NO_AUTH:
+    case CURLPX_USER_REJECTED:
+        return "it refused the log-in; check the user and password in the proxy's URL";
+    case CURLPX_REPLY_CONNECTION_REFUSED:
+        return "connection refused; check the port";
+    case CURLPX_REPLY_HOST_UNREACHABLE:
+    case CURLPX_REPLY_NETWORK_UNREACHABLE:
+    case CURLPX_REPLY_GENERAL_SERVER_FAILURE:
+    case CURLPX_REPLY_TTL_EXPIRED:
+        return "it cannot find or reach that host; check the name";
+    case CURLPX_REPLY_NOT_ALLOWED:
+        return "its rules forbid that";
+    default:
+        return "it does not answer as a SOCKS5 proxy does; check its port";
+    }
+}
+
+void route_explain(const struct route *route, CURL *easy, CURLcode result, struct error *error)
+{
+    const struct url *proxy = &route->pool->proxy;
+    const char *via = route->first_hop;
+    const char *detail = route->detail[0] ? route->detail : curl_easy_strerror(result);
+    long cause = 0;
+    curl_easy_getinfo(easy, CURLINFO_OS_ERRNO, &cause);
+
+    if (result == CURLE_PEER_FAILED_VERIFICATION && route->has_certificate)
+        explain_certificate(route, error);
+    else if (result == CURLE_COULDNT_RESOLVE_HOST || result == CURLE_COULDNT_RESOLVE_PROXY)
+        error_format(error, "cannot find the address of %s%s; check the name and the network",
+                     proxy->host[0] ? "the proxy " : "", via);
+    else if (result == CURLE_COULDNT_CONNECT && route->lacks_descriptor)
+        error_format(error,
+                     "cannot connect to %s: no descriptor is left; raise the limit on open files",
+                     via);
+    else if (result == CURLE_COULDNT_CONNECT)
+        error_format(error, "cannot connect to %s%s: %s; check the address and that it is running",
+                     proxy->host[0] ? "the proxy " : "", via,
+                     cause ? strerror((int)cause) : detail);
+    else if (result == CURLE_PROXY)
+        error_format(error, "the proxy %s did not connect to %s: %s", via, route->peer,
+                     proxy_trouble(easy));
+    else if (result == CURLE_OPERATION_TIMEDOUT)
+        error_format(error, "no answer from %s%s%s in time; check the address and any firewall",
+                     route->peer, proxy->host[0] ? " through the proxy " : "",
+                     proxy->host[0] ? via : "");
+    else if (result == CURLE_SSL_CONNECT_ERROR)
+        error_format(error, "the TLS handshake with %s failed (%s); check that this is a TLS port",
+                     route->peer, detail);
+    else if (result == CURLE_SSL_CACERT_BADFILE && route->pool->ca_file[0])
+        error_format(error, "cannot read certificates from ca_file %s; it must be a PEM file",
+                     route->pool->ca_file);
+    else
+        error_format(error, "the connection to %s failed: %s", route->peer, detail);
+}

@@ -1,0 +1,76 @@
+/* One GPU, or the CPU: keeps a sound worker running on it, and knows when it may not mine. */
+#pragma once
+
+#include "daemon/mining/devices/device_snapshot.h"
+#include "daemon/mining/devices/heat_limit.h"
+#include "daemon/mining/devices/launcher.h"
+#include "daemon/mining/scheduler.h"
+
+/* What the configuration asks of a device. */
+struct device_plan {
+    struct gpu_info gpu; /* without a UUID for the CPU */
+    unsigned threads;    /* of the CPU */
+    struct gpu_limits limits;
+};
+
+enum device_phase {
+    DEVICE_WAITING, /* to be started, for the first time or again */
+    DEVICE_STARTING,
+    DEVICE_READY,
+    DEVICE_RETIRED,
+};
+
+/* Others may read it. Only the functions below change it, except for `totals` and `resume_at`. */
+struct device {
+    struct device_plan plan;
+    struct scheduler *scheduler;
+    const struct launcher *launcher;
+    struct device_queue queue; /* its id is the device's */
+    void *worker;              /* also one that was killed and has not gone yet */
+    int pid;
+
+    enum device_phase phase;
+    double phase_began;
+    double start_at;                  /* INFINITY while the cause of its failure lasts */
+    double last_heard, last_progress; /* when the worker last spoke, and last reported hashes */
+    bool was_ever_ready, is_paused;
+    bool had_lasting_fault; /* at any time, even if it is being tried again */
+    double resume_at;       /* when the rig ends the pause; infinite for one that lasts */
+    bool has_failed;        /* and has not been ready since */
+    bool awaits_cause;      /* the worker's exit status will tell why it failed */
+    unsigned strikes;       /* recent failures */
+    double wrong_score;     /* recent wrong hits, less a little for each right one */
+    struct error reason;
+    struct error told; /* the reason that was published when it was parked, or "" */
+
+    char variant[VARIANT_NAME_SIZE];
+    struct sensors sensors;
+    double sensors_time;
+    struct heat_limit heat;
+    struct meter meter;
+    struct share_totals totals;
+    uint64_t hits, hardware_errors, starts;
+};
+
+/* Returns a device whose worker starts at the next tick. `plan` is copied. */
+struct device *device_new(const struct device_plan *plan, struct scheduler *scheduler,
+                          const struct launcher *launcher);
+
+/* Gives the device a new plan, and another chance if it is parked. The worker is interrupted only
+ * if the number of CPU threads changes. */
+void device_replan(struct device *device, const struct device_plan *plan, double now);
+
+/* Pauses or resumes the device. Resuming also gives a parked device another chance. */
+void device_pause(struct device *device, bool is_paused, double now);
+
+/* Ends the worker. Keep ticking until it is gone. device_replan brings the device back. */
+void device_retire(struct device *device, double now);
+
+/* Starts, watches and reaps the worker. Call it about ten times a second. */
+void device_tick(struct device *device, double now);
+
+/* Fills in all of `out`, for status. */
+void device_describe(const struct device *device, struct device_snapshot *out, double now);
+
+/* Frees a device that is retired, without waiting for its worker to go. */
+void device_free(struct device *device);

@@ -1,0 +1,91 @@
+#include "daemon/report/notify/outbox.h"
+
+#include <math.h>
+
+enum {
+    /* Seconds of back-off, which doubles from the first. The longest is also how late a notice can
+     * be after its receiver has come back. */
+    FIRST_RETRY = 1,
+    LONGEST_RETRY = 10 * 60,
+    /* A day's quota is the longest wait with a reason. More is the receiver's mistake. */
+    LONGEST_RETRY_AFTER = 24 * 60 * 60,
+    /* Requests that need no spacing between them, so that a block's verdict follows its finding at
+     * once. Each service allows a short burst. */
+    BURST = 3,
+};
+
+static void drop(struct outbox *outbox, size_t index)
+{
+    json_array_remove(outbox->notices, index);
+    outbox->dropped++;
+}
+
+void outbox_add(struct outbox *outbox, json_t *notice)
+{
+    json_array_append(outbox->notices, notice);
+    if (notice_is_block(notice))
+        outbox->retry_at = 0;
+    size_t count = json_array_size(outbox->notices), index = outbox->sending;
+    if (count <= OUTBOX_SIZE || index + 1 == count)
+        return;
+    while (index < count && notice_is_block(json_array_get(outbox->notices, index)))
+        index++;
+    drop(outbox, index < count ? index : outbox->sending);
+}
+
+bool outbox_take(struct outbox *outbox, enum notify_format format, double now, struct payload *out)
+{
+    if (outbox->sending || !json_array_size(outbox->notices) || now < outbox->retry_at ||
+        now < outbox->not_before || now < outbox->spaced_until)
+        return false;
+    *out = payload_make(format, outbox->notices);
+    outbox->sending = out->count;
+    outbox->spaced_until =
+        fmax(outbox->spaced_until, now - (BURST - 1) * out->spacing) + out->spacing;
+    return true;
+}
+
+/* Bad Request, Content Too Large and Unprocessable Content: sent again, the same notices would get
+ * the same answer and hold up the rest. */
+static bool refuses_content(long status)
+{
+    return status == 400 || status == 413 || status == 422;
+}
+
+/* Unauthorized, Forbidden, Not Found and Gone: the URL is wrong or revoked, and Discord bans the
+ * address of a client that keeps trying one. */
+static bool refuses_url(long status)
+{
+    return status == 401 || status == 403 || status == 404 || status == 410;
+}
+
+void outbox_settle(struct outbox *outbox, const struct delivery *delivery, double now)
+{
+    bool has_failed = *delivery->error.message;
+    while (outbox->sending) {
+        size_t index = --outbox->sending;
+        if (!has_failed) {
+            json_array_remove(outbox->notices, index);
+            outbox->delivered++;
+        } else if (refuses_content(delivery->status) &&
+                   !notice_is_block(json_array_get(outbox->notices, index))) {
+            drop(outbox, index);
+        }
+    }
+    double back_off = refuses_url(delivery->status)
+                          ? LONGEST_RETRY
+                          : fmin(FIRST_RETRY * exp2(outbox->failures), LONGEST_RETRY);
+    outbox->retry_at = has_failed ? now + back_off : 0;
+    outbox->failures = has_failed ? outbox->failures + 1 : 0;
+    outbox->not_before = now + fmin(delivery->retry_after, LONGEST_RETRY_AFTER);
+}
+
+json_t *outbox_blocks(const struct outbox *outbox)
+{
+    json_t *blocks = json_array(), *notice;
+    size_t i;
+    json_array_foreach (outbox->notices, i, notice)
+        if (notice_is_block(notice))
+            json_array_append(blocks, notice);
+    return blocks;
+}

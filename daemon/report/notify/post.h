@@ -1,0 +1,14 @@
+/* One POST to a webhook, through libcurl on the loop. */
+#pragma once
+
+#include "daemon/base/net/network.h"
+#include "daemon/report/notify/outbox.h"
+
+/* Copies the URL and frees the payload's body. `done` is called once, from the loop, and the post
+ * is gone by then. */
+struct post *post_start(struct network *network, const char *url, struct payload payload,
+                        void (*done)(void *context, const struct delivery *delivery),
+                        void *context);
+
+/* Drops the connection at once. No call follows. */
+void post_cancel(struct post *post);

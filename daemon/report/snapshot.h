@@ -1,0 +1,85 @@
+/* Everything that the daemon tells about itself, at one moment. Every view renders this, so they
+ * cannot disagree. Plain data, and large. Texts are printable UTF-8 and hold no secret. Rates are
+ * hashes a second, spans are seconds, and a number that is not known is NAN. */
+#pragma once
+
+#include "config/config.h"
+#include "daemon/base/log.h"
+#include "daemon/blocks/found_block.h"
+#include "daemon/blocks/totals/store.h"
+#include "daemon/mining/devices/device_snapshot.h"
+#include "daemon/mining/meter.h"
+#include "daemon/mining/verdict.h"
+#include "daemon/report/warnings.h"
+#include "daemon/sources/pool_snapshot.h"
+
+enum {
+    SNAPSHOT_MAX_DEVICES = CONFIG_MAX_GPUS + 1,
+    /* These three fill the lists and the chart of `top` and the page, and keep a reply small. */
+    SNAPSHOT_RECENT_SHARES = 16,
+    SNAPSHOT_RECENT_BLOCKS = 32,
+    SNAPSHOT_HISTORY = 300,
+};
+
+struct block_snapshot {
+    struct found_block block; /* without its data */
+    bool is_waiting;
+};
+
+/* A [[notify]] table. It goes by its place in the file, since its URL is a secret. */
+struct webhook_snapshot {
+    uint64_t waiting, delivered, dropped; /* notices */
+    double last_delivery;                 /* Unix */
+    char error[REASON_SIZE];              /* of the last attempt; "" after a success */
+};
+
+struct recent_share {
+    double time;       /* Unix */
+    double difficulty; /* that its hash reached */
+    enum verdict verdict;
+    bool is_block;
+    char pool[CONFIG_NAME_SIZE], device[DEVICE_ID_SIZE];
+};
+
+struct snapshot {
+    /* "mining"; "starting"; "waiting", for a job; "paused", by hand or by heat; "failed", with no
+     * usable device; or "stopping". */
+    const char *state;
+    bool healthy; /* some device is usable */
+    const char *strategy;
+    int pid;
+    double time; /* Unix */
+    double uptime;
+    struct rates rates;
+    struct share_totals totals;
+    uint64_t pending, hardware_errors, log_lines_dropped;
+    double share_rate_limit; /* shares a second, above which the target is made harder */
+    double expected_share_time, expected_block_time;
+    struct lifetime lifetime;
+    const char *state_dir;
+
+    uint64_t block_states[BLOCK_STATES]; /* over all runs */
+    bool has_lost_block;                 /* in the last day */
+    struct error block_warning;          /* which tells of that, or is "" */
+    size_t block_count;
+    struct block_snapshot blocks[SNAPSHOT_RECENT_BLOCKS]; /* oldest first */
+
+    size_t device_count, pool_count, share_count, event_count, history_count;
+    struct device_snapshot devices[SNAPSHOT_MAX_DEVICES];
+    struct pool_snapshot pools[CONFIG_MAX_POOLS];
+    struct recent_share shares[SNAPSHOT_RECENT_SHARES]; /* oldest first, as the next two */
+    struct log_event events[LOG_RECENT];
+    double history[SNAPSHOT_HISTORY]; /* the rate, one a second */
+
+    size_t warning_count;
+    const struct warning *warnings;
+
+    size_t webhook_count;
+    struct webhook_snapshot webhooks[CONFIG_MAX_NOTIFY];
+};
+
+/* How a view asks for one. The result is valid until control returns to the loop. */
+struct snapshot_source {
+    void *context;
+    const struct snapshot *(*take)(void *context);
+};

@@ -1,0 +1,303 @@
+#include "daemon/report/terminal/status_text.h"
+
+#include "common/memory.h"
+#include "common/text/text.h"
+#include "common/text/units.h"
+#include "daemon/base/log.h"
+
+#include <math.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+double status_text_number(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+const char *status_text_text(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+void status_text_line(const struct text_sink *sink, enum tone tone, const char *format, ...)
+{
+    char raw[2 * ERROR_SIZE], line[sizeof raw];
+    FORMAT_ARGUMENTS(raw, format);
+    sink->line(sink->context, tone, text_copy(line, sizeof line, raw));
+}
+
+static void print_line(void *context, enum tone tone, const char *text)
+{
+    static const char *const colours[] = {"0", "1", "32", "33", "31"};
+    (void)context;
+    if (log_wants_colour(STDOUT_FILENO))
+        printf("\033[%sm%s\033[0m\n", colours[tone], text);
+    else
+        puts(text);
+}
+
+struct text_sink status_text_on_output(void)
+{
+    return (struct text_sink){NULL, print_line};
+}
+
+static enum tone tone_of(const char *word)
+{
+    static const struct {
+        const char *word;
+        enum tone tone;
+    } tones[] = {
+        {"mining", TONE_GOOD},        {"paused", TONE_WARNING}, {"hot", TONE_WARNING},
+        {"waiting", TONE_WARNING},    {"stale", TONE_WARNING},  {"warning", TONE_WARNING},
+        {"failed", TONE_BAD},         {"parked", TONE_BAD},     {"down", TONE_BAD},
+        {"rejected", TONE_BAD},       {"error", TONE_BAD},      {"orphaned", TONE_BAD},
+        {"unanswered", TONE_WARNING}, {"confirmed", TONE_GOOD},
+    };
+    for (size_t i = 0; i < COUNT_OF(tones); i++)
+        if (strcmp(word, tones[i].word) == 0)
+            return tones[i].tone;
+    return TONE_PLAIN;
+}
+
+struct cell {
+    char text[128];
+};
+
+/* Pads or cuts the text to `width` characters, which printf would count in bytes. */
+static struct cell fit(const char *text, size_t width)
+{
+    struct cell cell = {""};
+    size_t size = 0, characters = 0;
+    for (; text[size] && size < sizeof cell.text - width - 1; size++) {
+        bool begins_character = (text[size] & 0xc0) != 0x80;
+        if (begins_character && characters == width)
+            break;
+        characters += begins_character;
+    }
+    memset(mempcpy(cell.text, text, size), ' ', width - characters);
+    return cell;
+}
+
+static struct units_text measured(const json_t *object, const char *key, int decimals,
+                                  const char *unit)
+{
+    struct units_text out = {"-"};
+    double value = status_text_number(object, key);
+    if (isfinite(value))
+        snprintf(out.text, sizeof out.text, "%.*f%s", decimals, value, unit);
+    return out;
+}
+
+void status_text_overview(const struct text_sink *sink, const json_t *status)
+{
+    const json_t *shares = json_object_get(status, "shares");
+    const char *state = status_text_text(status, "state");
+    status_text_line(sink, tone_of(state), "%s at %s (1 min %s, 15 min %s), up %s", state,
+                     units_rate(status_text_number(status, "hashrate")).text,
+                     units_rate(status_text_number(status, "hashrate_1m")).text,
+                     units_rate(status_text_number(status, "hashrate_15m")).text,
+                     units_duration(status_text_number(status, "uptime")).text);
+    status_text_line(sink, TONE_PLAIN,
+                     "shares:   %.0f accepted, %.0f rejected, %.0f stale; best %s; blocks %.0f",
+                     status_text_number(shares, "accepted"), status_text_number(shares, "rejected"),
+                     status_text_number(shares, "stale"),
+                     units_difficulty(status_text_number(status, "best_share")).text,
+                     status_text_number(status, "blocks"));
+    if (status_text_number(shares, "unanswered") + status_text_number(shares, "withheld") > 0)
+        status_text_line(sink, TONE_PLAIN, "          %.0f unanswered, %.0f withheld, %.0f pending",
+                         status_text_number(shares, "unanswered"),
+                         status_text_number(shares, "withheld"),
+                         status_text_number(shares, "pending"));
+    if (isfinite(status_text_number(status, "expected_share_time")))
+        status_text_line(sink, TONE_PLAIN, "expected: a share in %s, a block in %s",
+                         units_duration(status_text_number(status, "expected_share_time")).text,
+                         units_duration(status_text_number(status, "expected_block_time")).text);
+    else
+        status_text_line(sink, TONE_PLAIN, "expected: no share or block while nothing is hashed");
+    if (*status_text_text(status, "block_warning"))
+        status_text_line(sink, TONE_BAD, "%s", status_text_text(status, "block_warning"));
+    size_t i;
+    const json_t *warning;
+    json_array_foreach (json_object_get(status, "warnings"), i, warning)
+        status_text_line(sink, TONE_WARNING, "warning: %s", status_text_text(warning, "text"));
+}
+
+#define DEVICE_COLUMNS "%-6s %s %-8s %11s %5s %6s %6s %6s"
+
+void status_text_devices(const struct text_sink *sink, const json_t *status)
+{
+    status_text_line(sink, TONE_HEADING, DEVICE_COLUMNS, "DEVICE", fit("NAME", 24).text, "STATE",
+                     "RATE", "TEMP", "POWER", "J/GH", "ERRORS");
+    size_t i;
+    const json_t *device;
+    json_array_foreach (json_object_get(status, "devices"), i, device) {
+        const char *state = status_text_text(device, "state");
+        status_text_line(sink, tone_of(state), DEVICE_COLUMNS, status_text_text(device, "id"),
+                         fit(status_text_text(device, "name"), 24).text, state,
+                         units_rate(status_text_number(device, "hashrate")).text,
+                         measured(device, "temperature", 0, " C").text,
+                         measured(device, "power", 0, " W").text,
+                         measured(device, "joules_per_gigahash", 1, "").text,
+                         measured(device, "hardware_errors", 0, "").text);
+        if (*status_text_text(device, "reason"))
+            status_text_line(sink, tone_of(state), "  %s", status_text_text(device, "reason"));
+    }
+}
+
+/* Each run of devices with the same variant gets one line. */
+void status_text_variants(const struct text_sink *sink, const json_t *status)
+{
+    const json_t *devices = json_object_get(status, "devices"), *device, *first = NULL;
+    size_t i;
+    json_array_foreach (devices, i, device) {
+        const char *variant = status_text_text(device, "variant");
+        first = first ? first : device;
+        if (strcmp(variant, status_text_text(json_array_get(devices, i + 1), "variant")) == 0)
+            continue;
+        if (*variant)
+            status_text_line(sink, TONE_PLAIN, "kernel: %s on %s%s%s", variant,
+                             status_text_text(first, "id"), first == device ? "" : " to ",
+                             first == device ? "" : status_text_text(device, "id"));
+        first = NULL;
+    }
+}
+
+static void describe_job(const struct text_sink *sink, const json_t *pool)
+{
+    const json_t *payout = json_object_get(pool, "payout");
+    double reward = status_text_number(payout, "reward"), paid = status_text_number(payout, "paid");
+    bool is_cheated = json_is_true(json_object_get(payout, "is_short"));
+    if (*status_text_text(pool, "chain"))
+        status_text_line(
+            sink, TONE_PLAIN, "  %s %s, height %s, %s to %s", status_text_text(pool, "chain_title"),
+            status_text_text(pool, "network"), measured(payout, "height", 0, "").text,
+            status_text_text(pool, "reward_text"), status_text_text(payout, "address"));
+    else if (*status_text_text(payout, "address") && reward > 0)
+        status_text_line(sink, is_cheated ? TONE_BAD : TONE_PLAIN,
+                         "  height %s, reward %.9g, %.4g%% to %s",
+                         measured(payout, "height", 0, "").text, reward / 1e8, 100 * paid / reward,
+                         status_text_text(payout, "address"));
+    else if (isfinite(reward))
+        status_text_line(sink, TONE_PLAIN, "  height %s, reward %.9g",
+                         measured(payout, "height", 0, "").text, reward / 1e8);
+    if (json_is_false(json_object_get(pool, "checked")))
+        status_text_line(sink, TONE_WARNING, "  unchecked: the node has judged no proposal");
+    if (*status_text_text(payout, "warning"))
+        status_text_line(sink, is_cheated ? TONE_BAD : TONE_WARNING, "  %s",
+                         status_text_text(payout, "warning"));
+    if (status_text_number(pool, "mining_difficulty") > status_text_number(pool, "difficulty"))
+        status_text_line(sink, TONE_WARNING,
+                         "  mining to difficulty %s, as shares would come too fast",
+                         units_difficulty(status_text_number(pool, "mining_difficulty")).text);
+}
+
+#define POOL_COLUMNS "%s %-10s %10s %8s %9s %8s"
+
+void status_text_pools(const struct text_sink *sink, const json_t *status)
+{
+    status_text_line(sink, TONE_HEADING, POOL_COLUMNS, fit("POOL", 29).text, "STATE", "DIFFICULTY",
+                     "LATENCY", "ACCEPTED", "REJECTED");
+    size_t i;
+    const json_t *pool;
+    json_array_foreach (json_object_get(status, "pools"), i, pool) {
+        const json_t *shares = json_object_get(pool, "shares");
+        const char *state = status_text_text(pool, "state");
+        status_text_line(
+            sink, tone_of(state), POOL_COLUMNS, fit(status_text_text(pool, "name"), 29).text, state,
+            units_difficulty(status_text_number(pool, "difficulty")).text,
+            units_duration(status_text_number(pool, "latency")).text,
+            measured(shares, "accepted", 0, "").text, measured(shares, "rejected", 0, "").text);
+        if (*status_text_text(pool, "reason"))
+            status_text_line(sink, TONE_BAD, "  %s", status_text_text(pool, "reason"));
+        if (json_is_true(json_object_get(pool, "active")))
+            describe_job(sink, pool);
+        if (status_text_number(shares, "rejected") > 0)
+            status_text_line(sink, TONE_WARNING, "  last refusal: %s",
+                             status_text_text(pool, "last_reject"));
+    }
+}
+
+void status_text_webhooks(const struct text_sink *sink, const json_t *status)
+{
+    size_t i;
+    const json_t *webhook;
+    json_array_foreach (json_object_get(status, "notify"), i, webhook) {
+        const char *error = status_text_text(webhook, "error");
+        double age =
+            status_text_number(status, "time") - status_text_number(webhook, "last_delivery");
+        struct error last = {""};
+        if (isfinite(age))
+            error_format(&last, ", the last %s ago", units_duration(fmax(age, 0)).text);
+        status_text_line(
+            sink, *error ? TONE_WARNING : TONE_PLAIN,
+            "%s: %.0f delivered%s; %.0f waiting, %.0f dropped", status_text_text(webhook, "name"),
+            status_text_number(webhook, "delivered"), last.message,
+            status_text_number(webhook, "waiting"), status_text_number(webhook, "dropped"));
+        if (*error)
+            status_text_line(sink, TONE_WARNING, "  %s", error);
+    }
+}
+
+static struct units_text time_of(const json_t *object, bool has_date)
+{
+    struct units_text out = {"--:--:--"};
+    double seconds = status_text_number(object, "time");
+    time_t when = seconds > 0 && seconds < 1e11 ? (time_t)seconds : 0;
+    struct tm local;
+    strftime(out.text, sizeof out.text, has_date ? "%F %T" : "%T", localtime_r(&when, &local));
+    return out;
+}
+
+#define BLOCK_COLUMNS "%-19s %8s %-10s %5s %16s %s %s"
+
+void status_text_blocks(const struct text_sink *sink, const json_t *list, size_t count)
+{
+    if (json_array_size(list))
+        status_text_line(sink, TONE_HEADING, BLOCK_COLUMNS, "BLOCK FOUND", "HEIGHT", "STATE",
+                         "CONF", "REWARD", fit("SOURCE", 16).text, "HASH");
+    size_t i;
+    const json_t *block;
+    json_array_foreach (list, i, block) {
+        if (i + count < json_array_size(list))
+            continue;
+        const char *state = status_text_text(block, "state");
+        const char *reason = status_text_text(block, "reason");
+        bool is_waiting = json_is_true(json_object_get(block, "waiting"));
+        status_text_line(
+            sink, tone_of(state), BLOCK_COLUMNS, time_of(block, true).text,
+            measured(block, "height", 0, "").text, state,
+            measured(block, "confirmations", 0, "").text, status_text_text(block, "reward_text"),
+            fit(status_text_text(block, "source"), 16).text, status_text_text(block, "hash"));
+        if (*reason || is_waiting)
+            status_text_line(sink, tone_of(state), "  %s%s%s", reason,
+                             *reason && is_waiting ? "; " : "",
+                             is_waiting ? "kept whole, and waiting to be sent" : "");
+    }
+}
+
+void status_text_shares(const struct text_sink *sink, const json_t *status, size_t count)
+{
+    const json_t *list = json_object_get(status, "recent_shares"), *share;
+    size_t i;
+    json_array_foreach (list, i, share)
+        if (i + count >= json_array_size(list))
+            status_text_line(sink, tone_of(status_text_text(share, "verdict")),
+                             "%s %-10s %s of difficulty %s from %s to %s",
+                             time_of(share, false).text, status_text_text(share, "verdict"),
+                             json_is_true(json_object_get(share, "is_block")) ? "BLOCK" : "share",
+                             units_difficulty(status_text_number(share, "difficulty")).text,
+                             status_text_text(share, "device"), status_text_text(share, "pool"));
+}
+
+void status_text_events(const struct text_sink *sink, const json_t *status, size_t count)
+{
+    const json_t *list = json_object_get(status, "events"), *event;
+    size_t i;
+    json_array_foreach (list, i, event)
+        if (i + count >= json_array_size(list))
+            status_text_line(sink, tone_of(status_text_text(event, "level")), "%s %s",
+                             time_of(event, false).text, status_text_text(event, "text"));
+}

@@ -1,0 +1,15 @@
+# Writes files.c, which defines the table of files.h from the files in the list FILES.
+set(type.html "text/html; charset=utf-8")
+set(type.css "text/css; charset=utf-8")
+set(type.js "text/javascript; charset=utf-8")
+set(type.svg "image/svg+xml")
+foreach(file IN LISTS FILES)
+  cmake_path(GET file FILENAME name)
+  cmake_path(GET file EXTENSION extension)
+  file(SIZE ${file} size)
+  file(READ ${file} hex HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${hex}")
+  string(APPEND rows "{\"/${name}\", \"${type${extension}}\", \"${bytes}\", ${size}},\n")
+endforeach()
+file(WRITE files.c
+  "#include \"daemon/report/web/files.h\"\nconst struct web_file web_files[] = {\n${rows}{0}};\n")

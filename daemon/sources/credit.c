@@ -1,0 +1,60 @@
+#include "daemon/sources/credit.h"
+
+#include "daemon/sources/source.h"
+
+enum {
+    /* The part of replies that are refusals is averaged over about so many. It passes the limit
+     * below after 15 refusals in a row, and never while one share in five is accepted. */
+    REPLIES_AVERAGED = 8,
+    /* Seconds. A retarget can have all the shares in flight refused, but that is over sooner. */
+    REJECTING_TIME = 2,
+};
+
+static const double reject_limit = 0.85;
+
+void credit_begin(struct credit *credit, double now)
+{
+    credit->reject_part = 0;
+    credit->rejecting_since = now;
+}
+
+void credit_note_share(struct credit *credit, double now)
+{
+    if (!credit->is_awaited)
+        credit->awaited_since = now;
+    credit->is_awaited = true;
+}
+
+static bool doubt(struct credit *credit)
+{
+    credit->is_in_doubt = true;
+    credit->is_awaited = false;
+    return false;
+}
+
+static bool average_in(struct credit *credit, bool is_accepted, double now)
+{
+    credit->reject_part += (!is_accepted - credit->reject_part) / REPLIES_AVERAGED;
+    if (credit->reject_part < reject_limit)
+        credit->rejecting_since = now;
+    return is_accepted || now - credit->rejecting_since < REJECTING_TIME || doubt(credit);
+}
+
+bool credit_note_reply(struct credit *credit, bool is_accepted, double now)
+{
+    credit->is_awaited = false;
+    credit->is_in_doubt &= !is_accepted;
+    return average_in(credit, is_accepted, now);
+}
+
+bool credit_note_loss(struct credit *credit, double now)
+{
+    return average_in(credit, false, now);
+}
+
+bool credit_note_silence(struct credit *credit, double sent_before, double now)
+{
+    bool is_overdue = credit->is_awaited && credit->awaited_since < sent_before &&
+                      now - credit->awaited_since >= SOURCE_REPLY_TIMEOUT;
+    return !is_overdue || doubt(credit);
+}

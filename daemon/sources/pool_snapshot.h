@@ -1,0 +1,36 @@
+/* What a pool or a node tells about itself. The units are those of daemon/report/snapshot.h. */
+#pragma once
+
+#include "config/config.h"
+#include "daemon/chain/chain.h"
+#include "daemon/chain/payout.h"
+#include "common/error.h"
+#include "daemon/mining/meter.h"
+#include "daemon/mining/verdict.h"
+
+struct pool_snapshot {
+    char name[CONFIG_NAME_SIZE], url[URL_TEXT_SIZE];
+    char user[URL_CREDENTIAL_SIZE]; /* "" for a node, where it is half of a secret */
+    const char *protocol;           /* "stratum1", "stratum2" or "node" */
+    /* "mining"; "ready", with a job but not in use; "waiting", logged in without a job;
+     * "resting", between two blocks for a node; "connecting"; "down"; or "standby", not connected
+     * because it is not needed. */
+    const char *state;
+    bool active, up;                   /* being mined; has a job, or rests */
+    char reason[REASON_SIZE]; /* why it is down */
+    char last_reject[REASON_SIZE];
+    unsigned weight;
+    double difficulty;        /* the pool's */
+    double mining_difficulty; /* higher than that while shares would come too fast */
+    double network_difficulty;
+    uint32_t version_mask; /* the bits being rolled */
+    double latency;        /* of replies to shares, smoothed */
+    double job_age;
+    uint64_t jobs, connections, failures;
+    uint64_t pending; /* shares that await a verdict */
+    double hashes;
+    struct share_totals totals;
+    struct payout payout;
+    struct chain_identity identity; /* without a chain unless a node's template has come */
+    bool is_checked;                /* that node has passed a proposal of ours */
+};

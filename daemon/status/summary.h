@@ -1,7 +1,0 @@
-/* A snapshot as one line, for the log and for `systemctl status`. */
-#pragma once
-
-#include "daemon/status/snapshot.h"
-
-/* Writes the state, the rate, the pools being mined and the counts of shares into `line`. */
-void status_summarize(const struct snapshot *snapshot, struct error *line);
