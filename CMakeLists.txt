@@ -28,7 +28,7 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(libraries REQUIRED IMPORTED_TARGET
   libuv jansson libsodium tomlplusplus libcurl openssl libmicrohttpd libsecp256k1 libsystemd
-  ncursesw)
+  ncursesw sqlite3)
 # ncurses asks for an _XOPEN_SOURCE that _GNU_SOURCE already exceeds.
 list(FILTER libraries_CFLAGS_OTHER EXCLUDE REGEX "_XOPEN_SOURCE|_DEFAULT_SOURCE")
 set_property(TARGET PkgConfig::libraries PROPERTY INTERFACE_COMPILE_OPTIONS ${libraries_CFLAGS_OTHER})
