@@ -1,6 +1,6 @@
 """Models of other chains' nodes, and of other implementations, as they differ from Bitcoin Core.
 
-docs/solo.md says which were written from a running node, and which from its source alone.
+docs/nodes.md says which were written from a running node, and which from its source alone.
 """
 
 import time
