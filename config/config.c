@@ -1,11 +1,11 @@
 #include "config/config.h"
 
 #include "common/file.h"
+#include "config/overrides.h"
 #include "config/paths.h"
 #include "config/reading/keys.h"
-#include "config/reading/overrides.h"
 #include "config/toml/syntax.h"
-#include "config/typed.h"
+#include "config/user_input.h"
 
 #include <errno.h>
 #include <sodium.h>
@@ -13,8 +13,6 @@
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
-
-const char *const config_log_levels[] = {"error", "warning", "info", "debug", NULL};
 
 static bool read_file(struct config *out, const char *path, struct error *error)
 {
@@ -60,10 +58,11 @@ static bool read_any_file(struct config *out, const struct config_overrides *ove
                           bool required, struct error *error)
 {
     if (!overrides->path)
-        return config_overrides_count(overrides, "url") ? config_parse(out, "", "", 0, error)
-                                                        : read_default_file(out, required, error);
+        return overrides_count(overrides, "url") ? config_parse(out, "", "", 0, error)
+                                                 : read_default_file(out, required, error);
     char path[CONFIG_PATH_SIZE];
-    if (!typed_trim(path, sizeof path, overrides->path, error) || !paths_resolve(path, "", error))
+    if (!user_input_trim(path, sizeof path, overrides->path, error) ||
+        !paths_resolve(path, "", error))
         return error_set(error, "--config %s", error->message);
     return *path ? read_file(out, path, error) : error_set(error, "--config is empty");
 }
@@ -88,7 +87,7 @@ static bool check_can_mine(const struct config *config, struct error *error)
 enum config_result config_load(struct config *out, const struct config_overrides *overrides,
                                bool need_pools, struct error *error)
 {
-    for (size_t i = 0; i < overrides->count && !config_overrides_count(overrides, "url"); i++) {
+    for (size_t i = 0; i < overrides->count && !overrides_count(overrides, "url"); i++) {
         if (keys_find(&keys_sections[SECTION_POOL], overrides->settings[i].key)) {
             error_format(error,
                          "%s and the other flags of a pool go with --url; add it, or set %s in the "
@@ -104,14 +103,6 @@ enum config_result config_load(struct config *out, const struct config_overrides
     return !need_pools || check_can_mine(out, error) ? CONFIG_LOADED : CONFIG_BAD_FILE;
 }
 
-size_t config_overrides_count(const struct config_overrides *overrides, const char *key)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < overrides->count; i++)
-        count += strcmp(overrides->settings[i].key, key) == 0;
-    return count;
-}
-
 void config_free(struct config *config)
 {
     if (config)
@@ -121,17 +112,13 @@ void config_free(struct config *config)
 
 bool config_same_connection(const struct pool_config *a, const struct pool_config *b)
 {
-#define SAME(field) (a->field == b->field)
-#define SAME_TEXT(field) (strcmp(a->field, b->field) == 0)
-    return url_equal(&a->url, &b->url) && url_equal(&a->proxy, &b->proxy) && SAME_TEXT(user) &&
-           SAME_TEXT(password) && SAME_TEXT(ca_file) && SAME(has_fingerprint) &&
-           memcmp(a->fingerprint, b->fingerprint, sizeof a->fingerprint) == 0 && SAME(suggest) &&
-           SAME(suggest_difficulty) && SAME(version_rolling) && SAME(extranonce_subscribe) &&
-           SAME(allow_redirect) && SAME(solo) && SAME_TEXT(payout_address) &&
-           SAME_TEXT(cookie_file) && SAME_TEXT(coinbase_tag) && SAME_TEXT(chain) &&
-           SAME(block_interval) && SAME_TEXT(wallet) && SAME(channel) && SAME(authenticate);
-#undef SAME
-#undef SAME_TEXT
+    const struct section *pool = &keys_sections[SECTION_POOL];
+    /* The readers zero what a value leaves of its field, so equal values have equal bytes. */
+    for (const struct key *key = pool->keys; key < pool->keys + pool->key_count; key++)
+        if (!key->keeps_connection &&
+            memcmp((const char *)a + key->offset, (const char *)b + key->offset, key->size) != 0)
+            return false;
+    return true;
 }
 
 bool config_uses_cookie(const struct pool_config *pool)

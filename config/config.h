@@ -107,6 +107,19 @@ struct notify_config {
     unsigned events; /* enum notify_topic values */
 };
 
+/* The one certificate to trust. */
+struct fingerprint {
+    bool is_set;
+    uint8_t sha256[32]; /* of the server's certificate in DER */
+};
+
+/* The difficulty to ask a Stratum V1 pool for. */
+struct suggestion {
+    enum choice choice; /* auto: derived from the hash rate; on: `difficulty` */
+    double difficulty;
+};
+
+/* A [[pool]] table. Each field belongs to a key in reading/keys.c. */
 struct pool_config {
     char name[CONFIG_NAME_SIZE]; /* unique; by default from the host and port */
     struct url url;
@@ -115,10 +128,8 @@ struct pool_config {
     unsigned weight;                    /* for "split"; 0 is a reserve */
     struct url proxy;                   /* none while its host is empty */
     char ca_file[CONFIG_PATH_SIZE];
-    bool has_fingerprint;
-    uint8_t fingerprint[32];     /* SHA-256 of the server's certificate in DER */
-    enum choice suggest;         /* auto: derive from the rate; on: `suggest_difficulty` */
-    double suggest_difficulty;   /* positive when `suggest` is on */
+    struct fingerprint fingerprint;
+    struct suggestion suggestion;
     enum choice version_rolling; /* auto: with pools, and with nodes on chains known to allow it */
     bool extranonce_subscribe;
     bool allow_redirect; /* follow a pool to another host */
@@ -178,9 +189,6 @@ struct config_overrides {
     struct config_setting settings[CONFIG_MAX_SETTINGS]; /* in the order typed */
 };
 
-/* Returns how many of the settings are for `key`. */
-size_t config_overrides_count(const struct config_overrides *overrides, const char *key);
-
 enum config_result {
     CONFIG_LOADED,
     CONFIG_BAD_FLAG, /* an override is wrong */
@@ -201,8 +209,8 @@ bool config_parse(struct config *out, const char *path, const char *text, size_t
 /* Wipes the secrets, then frees. NULL is allowed. */
 void config_free(struct config *config);
 
-/* Tells whether a connection made with one would also do for the other. Names and weights do not
- * count. */
+/* Tells whether a connection made with one would also do for the other. Every key counts, unless
+ * its row in reading/keys.c has `keeps_connection`. */
 bool config_same_connection(const struct pool_config *a, const struct pool_config *b);
 
 /* Tells whether `name` stands for this GPU. */

@@ -1,6 +1,6 @@
 #include "config/paths.h"
 
-#include "config/typed.h"
+#include "config/user_input.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -61,7 +61,7 @@ bool paths_user_config(char out[CONFIG_PATH_SIZE])
 
 bool paths_resolve(char path[CONFIG_PATH_SIZE], const char *file, struct error *error)
 {
-    if (!typed_expand(path, CONFIG_PATH_SIZE, error))
+    if (!user_input_expand(path, CONFIG_PATH_SIZE, error))
         return false;
     if (!path[0] || path[0] == '/')
         return true;
@@ -71,7 +71,7 @@ bool paths_resolve(char path[CONFIG_PATH_SIZE], const char *file, struct error *
         snprintf(full, sizeof full, "%.*s%s", slash ? (int)(slash + 1 - file) : 0, file, path);
     else if (!under(full, "HOME", path + 1))
         return error_set(error, "starts with ~, but HOME is not set or too long; write it in full");
-    return typed_copy(path, CONFIG_PATH_SIZE, full, error);
+    return user_input_copy(path, CONFIG_PATH_SIZE, full, error);
 }
 
 bool paths_find_credential(char path[CONFIG_PATH_SIZE])

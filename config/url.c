@@ -3,7 +3,7 @@
 #include "common/memory.h"
 #include "common/text/hex.h"
 #include "common/text/text.h"
-#include "config/typed.h"
+#include "config/user_input.h"
 
 #include <arpa/inet.h>
 #include <ctype.h>
@@ -82,7 +82,7 @@ static bool set_credential(char out[URL_CREDENTIAL_SIZE], char *text, struct err
         *decoded++ = (char)byte;
     }
     *decoded = '\0';
-    return typed_copy(out, URL_CREDENTIAL_SIZE, text, error) ||
+    return user_input_copy(out, URL_CREDENTIAL_SIZE, text, error) ||
            error_set(error, "the URL's user or password %s", error->message);
 }
 
@@ -122,7 +122,7 @@ static bool take_path(struct url *out, char *text, struct error *error)
                              : "");
     if (path[strspn(path, LETTERS_AND_DIGITS "-._~%/+=,:")])
         return error_set(error, "the URL's path holds a character that must be written as %%XX");
-    return typed_copy(out->path, sizeof out->path, path, error) ||
+    return user_input_copy(out->path, sizeof out->path, path, error) ||
            error_set(error, "the URL's path %s", error->message);
 }
 
@@ -204,7 +204,7 @@ bool url_parse(struct url *out, const char *text, enum url_protocol assumed, str
 {
     memset(out, 0, sizeof *out);
     char copy[URL_TEXT_SIZE + 6 * URL_CREDENTIAL_SIZE]; /* room for both, all as %XX */
-    if (!typed_trim(copy, sizeof copy, text, error))
+    if (!user_input_trim(copy, sizeof copy, text, error))
         return error_set(error, "the URL %s", error->message);
     bool parsed = parse(out, unwrap(copy), assumed, error);
     sodium_memzero(copy, sizeof copy);
@@ -226,10 +226,4 @@ bool url_is_loopback(const char *host)
     if (inet_pton(AF_INET6, host, &v6) == 1)
         return IN6_IS_ADDR_LOOPBACK(&v6);
     return strcmp(host, "localhost") == 0;
-}
-
-bool url_equal(const struct url *a, const struct url *b)
-{
-    return strcmp(a->text, b->text) == 0 && strcmp(a->user, b->user) == 0 &&
-           strcmp(a->password, b->password) == 0;
 }

@@ -41,6 +41,3 @@ bool url_is_host(const char *text);
 
 /* Tells whether `host` is "localhost", or a numeric address on loopback. */
 bool url_is_loopback(const char *host);
-
-/* Tells whether both name the same place, with the same credentials. */
-bool url_equal(const struct url *a, const struct url *b);

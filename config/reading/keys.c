@@ -1,11 +1,8 @@
 #include "config/reading/keys.h"
 
 #include "common/memory.h"
-#include "common/text/text.h"
-#include "config/reading/gpu_names.h"
 
 #include <string.h>
-#include <strings.h>
 
 #define FIELD(type, field) .offset = offsetof(type, field), .size = sizeof((type *)0)->field
 #define CONFIG(field) FIELD(struct config, field)
@@ -20,6 +17,7 @@ enum {
     FOR_STRATUM = FOR_STRATUM1 | FOR_STRATUM2,
 };
 
+const char *const config_log_levels[] = {"error", "warning", "info", "debug", NULL};
 static const char *const strategies[] = {"failover", "split", NULL};
 static const char *const channels[] = {"extended", "standard", NULL};
 static const char *const notify_formats[] = {"json", "text", "discord", "slack", NULL};
@@ -34,7 +32,7 @@ static const struct key daemon_keys[] = {
 };
 
 static const struct key mining_keys[] = {
-    {"gpus", gpu_names_read_selection, CONFIG(gpus), .elsewhere = "devices"},
+    {"gpus", value_gpus, CONFIG(gpus), .elsewhere = "devices"},
     {"cpu_threads", value_whole, CONFIG(cpu_threads), RANGE(0, CONFIG_MAX_CPU_THREADS),
      .elsewhere = "threads"},
     {"strategy", value_word, CONFIG(strategy), .words = strategies},
@@ -55,7 +53,7 @@ static const struct key monitoring_keys[] = {
 };
 
 static const struct key gpu_keys[] = {
-    {"id", gpu_names_read_one, GPU(name), .elsewhere = "index"},
+    {"id", value_gpu, GPU(name), .elsewhere = "index"},
     {"duty", value_whole, GPU(limits.duty), RANGE(1, 100), .elsewhere = "intensity"},
     {"max_temperature", value_whole, GPU(limits.max_temperature), RANGE(0, MAX_TEMPERATURE),
      .elsewhere = "max_temp"},
@@ -64,17 +62,18 @@ static const struct key gpu_keys[] = {
 };
 
 static const struct key pool_keys[] = {
-    {"name", value_text, POOL(name)},
+    {"name", value_text, POOL(name), .keeps_connection = true},
     {"url", value_pool_url, POOL(url), .elsewhere = "host"},
     {"user", value_text, POOL(user), .elsewhere = "username"},
     {"password", value_password, POOL(password), .elsewhere = "pass"},
     {"password_file", value_secret_file, POOL(password)},
-    {"weight", value_whole, POOL(weight), RANGE(0, 1000000), .elsewhere = "quota"},
+    {"weight", value_whole, POOL(weight), RANGE(0, 1000000), .keeps_connection = true,
+     .elsewhere = "quota"},
     {"proxy", value_proxy, POOL(proxy)},
     {"ca_file", value_path, POOL(ca_file), .only_for = FOR_TLS},
-    {"fingerprint", value_fingerprint, .only_for = FOR_TLS},
-    {"suggest_difficulty", value_suggestion, RANGE(1e-12, 1e18), .only_for = FOR_STRATUM1,
-     .elsewhere = "difficulty"},
+    {"fingerprint", value_fingerprint, POOL(fingerprint), .only_for = FOR_TLS},
+    {"suggest_difficulty", value_suggestion, POOL(suggestion), RANGE(1e-12, 1e18),
+     .only_for = FOR_STRATUM1, .elsewhere = "difficulty"},
     {"version_rolling", value_choice, POOL(version_rolling), .elsewhere = "asicboost"},
     {"extranonce_subscribe", value_boolean, POOL(extranonce_subscribe), .only_for = FOR_STRATUM1,
      .elsewhere = "xnsub"},
@@ -113,59 +112,4 @@ const struct key *keys_find(const struct section *section, const char *name)
         if (strcmp(name, section->keys[i].name) == 0)
             return &section->keys[i];
     return NULL;
-}
-
-static const struct section *find_home(const char *name)
-{
-    for (size_t i = 0; i < SECTION_COUNT; i++)
-        if (keys_find(&keys_sections[i], name))
-            return &keys_sections[i];
-    return NULL;
-}
-
-static const char *guess_key(const struct section *section, const char *name)
-{
-    struct text_guess guess = {.word = name};
-    for (size_t i = 0; i < section->key_count; i++) {
-        const struct key *key = &section->keys[i];
-        if (key->elsewhere && strcasecmp(name, key->elsewhere) == 0)
-            return key->name;
-        text_guess_offer(&guess, key->name);
-    }
-    return guess.best;
-}
-
-static void explain_unknown_section(const char *name, struct error *error)
-{
-    struct text_guess guess = {.word = name};
-    const char *heading = NULL;
-    for (size_t i = 0; i < SECTION_COUNT; i++) {
-        text_guess_offer(&guess, keys_sections[i].name);
-        if (guess.best == keys_sections[i].name)
-            heading = keys_sections[i].heading;
-    }
-    if (heading)
-        error_format(error, "unknown section \"%.64s\"; did you mean %s?", name, heading);
-    else
-        error_format(error,
-                     "unknown section \"%.64s\"; the sections are [daemon], [mining], "
-                     "[monitoring], [[gpu]], [[pool]] and [[notify]]",
-                     name);
-}
-
-void keys_explain_unknown(const struct section *section, const char *name, struct error *error)
-{
-    const struct section *home = find_home(name);
-    const char *guess = section ? guess_key(section, name) : NULL;
-    if (home)
-        error_format(error, "\"%s\" belongs under %s; move it there, or add that heading above it",
-                     name, home->heading);
-    else if (!section)
-        explain_unknown_section(name, error);
-    else if (guess)
-        error_format(error, "unknown key \"%.64s\" in %s; did you mean \"%s\"?", name,
-                     section->heading, guess);
-    else
-        error_format(error, "unknown key \"%.64s\" in %s; \"man hashwarp.toml\" lists the keys",
-                     name, section->heading);
 }

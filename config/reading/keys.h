@@ -1,4 +1,5 @@
-/* Every key of the file. Parsing, suggestions and the check of the manual all use this table. */
+/* Every key of the file. Parsing, suggestions, reloads and the check of the manual all use this
+ * table. */
 #pragma once
 
 #include "config/reading/value.h"
@@ -18,6 +19,7 @@ struct key {
     double least, most;       /* for a number */
     const char *const *words; /* for an enum: its names in order, then NULL */
     unsigned only_for;        /* enum pool_kind values; 0 for every pool */
+    bool keeps_connection;    /* a reload that changes only this key does not reconnect the pool */
     const char *elsewhere;    /* what other miners call it, for a suggestion */
 };
 
@@ -41,6 +43,3 @@ extern const struct section keys_sections[SECTION_COUNT];
 
 /* Returns the section's key of this name, or NULL. */
 const struct key *keys_find(const struct section *section, const char *name);
-
-/* Says that `name` is unknown, and what may be meant. `section` is NULL above the first heading. */
-void keys_explain_unknown(const struct section *section, const char *name, struct error *error);

@@ -2,13 +2,12 @@
 #include "config/reading/parse.h"
 
 #include "config/paths.h"
-#include "config/reading/gpu_names.h"
-#include "config/reading/notify.h"
 #include "config/reading/pool.h"
 #include "config/toml/syntax.h"
-#include "config/typed.h"
+#include "config/user_input.h"
 
 #include <string.h>
+#include <strings.h>
 
 enum {
     /* Degrees Celsius. Cards hold themselves near 83, so one that passes this has a fault. */
@@ -73,13 +72,46 @@ static bool add_gpu(struct config *config, const struct table *table, struct err
     if (!table_has(table, "id"))
         return table_fail(table, "id", error, "is missing; give the GPU's index or UUID");
     for (size_t i = 0; i < config->gpu_count; i++)
-        if (gpu_names_equal(&gpu.name, &config->gpu[i].name))
+        if (value_same_gpu(&gpu.name, &config->gpu[i].name))
             return table_fail(table, "id", error, "is that of an earlier [[gpu]]; join the two");
     if (config->gpu_count == CONFIG_MAX_GPUS)
         return table_fail(table, "id", error, "is one more than the limit of %d GPUs",
                           CONFIG_MAX_GPUS);
     config->gpu[config->gpu_count++] = gpu;
     return true;
+}
+
+static bool is_web_url(const char *text)
+{
+    const char *rest =
+        strncasecmp(text, "https://", strlen("https://")) == 0 ? text + strlen("https://")
+        : strncasecmp(text, "http://", strlen("http://")) == 0 ? text + strlen("http://")
+                                                               : "";
+    return *rest && *rest != '/' && !strchr(rest, ' ');
+}
+
+/* The error never quotes the URL, which is a secret. */
+static bool add_webhook(struct config *config, const struct table *table, struct error *error)
+{
+    if (config->notify_count == CONFIG_MAX_NOTIFY) {
+        error_format(error, "there are more than %d [[notify]] tables", CONFIG_MAX_NOTIFY);
+        return table_locate(table->file, table->element->value_at, error);
+    }
+    struct notify_config given = {.events = NOTIFY_BLOCK | NOTIFY_DEVICE | NOTIFY_POOL};
+    if (!table_read(table, &given, error))
+        return false;
+    const char *key = table_get(table, "url_file") ? "url_file" : "url";
+    if (table_get(table, "url_file") && table_has(table, "url"))
+        return table_fail(table, key, error, "and url are both set; keep one");
+    if (!*given.url)
+        return table_fail(table, key, error, "is missing; give the webhook's url, or a url_file");
+
+    struct notify_config *notify = &config->notify[config->notify_count++];
+    *notify = given;
+    return (user_input_trim(notify->url, sizeof notify->url, given.url, error) &&
+            is_web_url(notify->url)) ||
+           table_fail(table, key, error,
+                      "must give a URL that starts with https:// or http://, with no space in it");
 }
 
 /* Sections are read in this order, whatever the file's, since [[gpu]] inherits from [mining]. */
@@ -89,7 +121,7 @@ static const struct {
 } readers[SECTION_COUNT] = {
     [SECTION_DAEMON] = {read_daemon, false},         [SECTION_MINING] = {read_mining, false},
     [SECTION_MONITORING] = {read_monitoring, false}, [SECTION_GPU] = {add_gpu, true},
-    [SECTION_POOL] = {pool_config_add, true},        [SECTION_NOTIFY] = {notify_config_add, true},
+    [SECTION_POOL] = {pool_config_add, true},        [SECTION_NOTIFY] = {add_webhook, true},
 };
 
 bool parse_table(struct config *config, const struct table *table, struct error *error)
@@ -120,7 +152,7 @@ static bool read_root(struct config *config, const struct element *root, struct 
         while (id < SECTION_COUNT && strcmp(element->key, keys_sections[id].name) != 0)
             id++;
         if (id == SECTION_COUNT) {
-            keys_explain_unknown(NULL, element->key, error);
+            table_explain_unknown(NULL, element->key, error);
             return table_locate(config->path, element->key_at, error);
         }
         sections[id] = element;
@@ -135,7 +167,7 @@ bool config_parse(struct config *out, const char *path, const char *text, size_t
                   struct error *error)
 {
     set_defaults(out);
-    if (!typed_copy(out->path, sizeof out->path, path, error))
+    if (!user_input_copy(out->path, sizeof out->path, path, error))
         return error_set(error, "the configuration file's path %s", error->message);
     struct position failed_at;
     struct document *document = syntax_parse(text, size, &failed_at, error);

@@ -2,7 +2,7 @@
 
 #include "common/memory.h"
 #include "common/text/text.h"
-#include "config/typed.h"
+#include "config/user_input.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -59,7 +59,7 @@ static bool settle_credentials(struct pool_config *pool, const struct table *tab
     if (!merge(pool->password, pool->url.password))
         return table_fail(table, password_key, error,
                           "differs from the password in the URL; keep one");
-    if (!typed_expand(pool->user, sizeof pool->user, error))
+    if (!user_input_expand(pool->user, sizeof pool->user, error))
         return table_blame(table, table_get(table, "user") ? "user" : "url", error);
     /* Through a proxy, loopback is another machine's, which must never be sent our cookie. */
     bool has_usual_cookie = pool->url.protocol == URL_NODE && url_is_loopback(pool->url.host) &&

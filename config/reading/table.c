@@ -1,6 +1,9 @@
 #include "config/reading/table.h"
 
+#include "common/text/text.h"
+
 #include <string.h>
+#include <strings.h>
 
 static const struct element *find_child(const struct table *table, const char *key)
 {
@@ -43,6 +46,61 @@ bool table_blame(const struct table *table, const char *key, struct error *error
     return table_locate(table->file, (element ? element : table->element)->value_at, error);
 }
 
+static const struct section *find_home(const char *name)
+{
+    for (size_t i = 0; i < SECTION_COUNT; i++)
+        if (keys_find(&keys_sections[i], name))
+            return &keys_sections[i];
+    return NULL;
+}
+
+static const char *guess_key(const struct section *section, const char *name)
+{
+    struct text_guess guess = {.word = name};
+    for (size_t i = 0; i < section->key_count; i++) {
+        const struct key *key = &section->keys[i];
+        if (key->elsewhere && strcasecmp(name, key->elsewhere) == 0)
+            return key->name;
+        text_guess_offer(&guess, key->name);
+    }
+    return guess.best;
+}
+
+static void explain_unknown_section(const char *name, struct error *error)
+{
+    struct text_guess guess = {.word = name};
+    const char *heading = NULL;
+    for (size_t i = 0; i < SECTION_COUNT; i++) {
+        text_guess_offer(&guess, keys_sections[i].name);
+        if (guess.best == keys_sections[i].name)
+            heading = keys_sections[i].heading;
+    }
+    if (heading)
+        error_format(error, "unknown section \"%.64s\"; did you mean %s?", name, heading);
+    else
+        error_format(error,
+                     "unknown section \"%.64s\"; the sections are [daemon], [mining], "
+                     "[monitoring], [[gpu]], [[pool]] and [[notify]]",
+                     name);
+}
+
+void table_explain_unknown(const struct section *section, const char *name, struct error *error)
+{
+    const struct section *home = find_home(name);
+    const char *guess = section ? guess_key(section, name) : NULL;
+    if (home)
+        error_format(error, "\"%s\" belongs under %s; move it there, or add that heading above it",
+                     name, home->heading);
+    else if (!section)
+        explain_unknown_section(name, error);
+    else if (guess)
+        error_format(error, "unknown key \"%.64s\" in %s; did you mean \"%s\"?", name,
+                     section->heading, guess);
+    else
+        error_format(error, "unknown key \"%.64s\" in %s; \"man hashwarp.toml\" lists the keys",
+                     name, section->heading);
+}
+
 bool table_read(const struct table *table, void *target, struct error *error)
 {
     if (table->element->kind != ELEMENT_TABLE) {
@@ -54,7 +112,7 @@ bool table_read(const struct table *table, void *target, struct error *error)
         const struct element *element = &table->element->children[i];
         const struct key *key = keys_find(table->section, element->key);
         if (!key) {
-            keys_explain_unknown(table->section, element->key, error);
+            table_explain_unknown(table->section, element->key, error);
             return table_locate(table->file, element->key_at, error);
         }
         if (!key->read((char *)target + key->offset, &(struct value){element, key, table->file},

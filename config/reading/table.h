@@ -30,3 +30,6 @@ bool table_locate(const char *file, struct position at, struct error *error);
 /* Formats the error, and then does as table_blame. */
 #define table_fail(table, key, error, ...)                                                         \
     (error_format(error, __VA_ARGS__), table_blame(table, key, error))
+
+/* Says that `name` is unknown, and what may be meant. `section` is NULL above the first heading. */
+void table_explain_unknown(const struct section *section, const char *name, struct error *error);

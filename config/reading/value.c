@@ -3,9 +3,10 @@
 #include "common/file.h"
 #include "common/memory.h"
 #include "common/text/hex.h"
+#include "common/text/text.h"
 #include "config/paths.h"
 #include "config/reading/keys.h"
-#include "config/typed.h"
+#include "config/user_input.h"
 
 #include <arpa/inet.h>
 #include <ctype.h>
@@ -21,6 +22,8 @@ enum {
     MAX_SOCKS5_CREDENTIAL = 255, /* bytes (RFC 1929) */
     WORD_SIZE = 160, /* the longest is a fingerprint as openssl prints it, of 114 bytes */
     MAX_SECRET_FILE = 2 * URL_CREDENTIAL_SIZE, /* bytes: the longest secret, and room to spare */
+    MAX_GPU_INDEX = 9999, /* above any machine's, so that the driver's list decides what exists */
+    GPU_LIST_SIZE = CONFIG_MAX_GPUS * (DEVICE_UUID_SIZE + 2), /* each with ", " after it */
 };
 
 static bool need_text(const struct value *value, struct error *error)
@@ -32,7 +35,8 @@ static bool need_text(const struct value *value, struct error *error)
 static bool get_word(char out[WORD_SIZE], const struct element *element)
 {
     struct error ignored;
-    return element->kind == ELEMENT_TEXT && typed_trim(out, WORD_SIZE, element->text, &ignored);
+    return element->kind == ELEMENT_TEXT &&
+           user_input_trim(out, WORD_SIZE, element->text, &ignored);
 }
 
 static bool is_word(const struct element *element, const char *expected)
@@ -61,7 +65,7 @@ static bool in_range(double number, const struct key *key)
 bool value_text(void *field, const struct value *value, struct error *error)
 {
     return need_text(value, error) &&
-           typed_trim(field, value->key->size, value->element->text, error);
+           user_input_trim(field, value->key->size, value->element->text, error);
 }
 
 bool value_name(void *field, const struct value *value, struct error *error)
@@ -76,7 +80,7 @@ bool value_name(void *field, const struct value *value, struct error *error)
 bool value_password(void *field, const struct value *value, struct error *error)
 {
     return need_text(value, error) &&
-           typed_copy(field, value->key->size, value->element->text, error);
+           user_input_copy(field, value->key->size, value->element->text, error);
 }
 
 bool value_path(void *field, const struct value *value, struct error *error)
@@ -110,14 +114,15 @@ static bool set_secret(char *out, size_t capacity, char *text, size_t size, stru
         text += strlen("\ufeff");
     if (!*text || strpbrk(text, "\r\n"))
         return error_set(error, "must name a file with one line, and nothing else in it");
-    return typed_copy(out, capacity, text, error) ||
+    return user_input_copy(out, capacity, text, error) ||
            error_set(error, "names a file whose line %s", error->message);
 }
 
 bool value_secret_file(void *field, const struct value *value, struct error *error)
 {
     char path[CONFIG_PATH_SIZE];
-    if (!need_text(value, error) || !typed_trim(path, sizeof path, value->element->text, error))
+    if (!need_text(value, error) ||
+        !user_input_trim(path, sizeof path, value->element->text, error))
         return false;
     if (!*path)
         return true;
@@ -286,7 +291,7 @@ bool value_listen_address(void *field, const struct value *value, struct error *
                                 "\"127.0.0.1:9420\", or \"0.0.0.0:9420\" for every interface");
     struct listen_address *address = field;
     address->port = url.port;
-    return typed_copy(address->host, sizeof address->host, url.host, error);
+    return user_input_copy(address->host, sizeof address->host, url.host, error);
 }
 
 /* Takes plain hex, and what `openssl x509 -fingerprint -sha256` prints. */
@@ -302,23 +307,123 @@ bool value_fingerprint(void *field, const struct value *value, struct error *err
     for (size_t count = 0; *at; at++)
         if (*at != ':' && *at != ' ')
             digits[count++] = *at;
-    struct pool_config *pool = field;
-    pool->has_fingerprint = hex_decode_exact(pool->fingerprint, sizeof pool->fingerprint, digits);
-    return pool->has_fingerprint ||
+    struct fingerprint *fingerprint = field;
+    fingerprint->is_set = hex_decode_exact(fingerprint->sha256, sizeof fingerprint->sha256, digits);
+    return fingerprint->is_set ||
            error_set(error, "must be the certificate's SHA-256 as 64 hex digits; \"openssl x509 "
                             "-noout -fingerprint -sha256\" prints it");
 }
 
 bool value_suggestion(void *field, const struct value *value, struct error *error)
 {
-    struct pool_config *pool = field;
+    struct suggestion *suggestion = field;
     double number = get_number(value->element);
     if (in_range(number, value->key)) {
-        pool->suggest = CHOICE_ON;
-        pool->suggest_difficulty = number;
+        suggestion->choice = CHOICE_ON;
+        suggestion->difficulty = number;
         return true;
     }
-    return (value_choice(&pool->suggest, value, error) && pool->suggest != CHOICE_ON) ||
+    return (value_choice(&suggestion->choice, value, error) && suggestion->choice != CHOICE_ON) ||
            error_set(error, "must be a difficulty from %g to %g, false or \"auto\"",
                      value->key->least, value->key->most);
+}
+
+bool value_same_gpu(const struct gpu_name *a, const struct gpu_name *b)
+{
+    return a->index == b->index && strcmp(a->uuid, b->uuid) == 0;
+}
+
+static bool matches_uuid(const char *text)
+{
+    static const char pattern[] = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
+    for (size_t i = 0; i < sizeof pattern; i++)
+        if (pattern[i] == 'x' ? !isxdigit((unsigned char)text[i]) : text[i] != pattern[i])
+            return false;
+    return true;
+}
+
+static bool read_gpu_text(struct gpu_name *out, const char *text, struct error *error)
+{
+    char word[DEVICE_UUID_SIZE];
+    unsigned long index;
+    *out = (struct gpu_name){0};
+    if (user_input_trim(word, sizeof word, text, error)) {
+        if (text_to_unsigned(&index, word, MAX_GPU_INDEX)) {
+            out->index = (unsigned)index;
+            return true;
+        }
+        bool prefixed = strncasecmp(word, "GPU-", 4) == 0 || strncasecmp(word, "MIG-", 4) == 0;
+        if (prefixed && matches_uuid(word + 4)) {
+            for (size_t i = 0; word[i]; i++)
+                out->uuid[i] = (char)(i < 4 ? toupper : tolower)((unsigned char)word[i]);
+            return true;
+        }
+    }
+    return error_set(error,
+                     "has \"%.64s\", which is neither an index nor a whole UUID "
+                     "(\"GPU-...\"); \"hashwarp devices\" lists both",
+                     text);
+}
+
+static bool read_gpu(struct gpu_name *out, const struct element *element, struct error *error)
+{
+    if (element->kind == ELEMENT_TEXT)
+        return read_gpu_text(out, element->text, error);
+    if (element->kind != ELEMENT_NUMBER)
+        return error_set(error, "must name a GPU by its index or its UUID");
+    char number[32];
+    snprintf(number, sizeof number, "%.17g", element->number);
+    return read_gpu_text(out, number, error);
+}
+
+bool value_gpu(void *field, const struct value *value, struct error *error)
+{
+    return read_gpu(field, value->element, error);
+}
+
+static bool select_gpu(struct gpu_selection *selection, const struct element *element,
+                       struct error *error)
+{
+    if (selection->count == CONFIG_MAX_GPUS)
+        return error_set(error, "names more than %d GPUs", CONFIG_MAX_GPUS);
+    struct gpu_name *name = &selection->gpus[selection->count];
+    if (!read_gpu(name, element, error))
+        return false;
+    for (size_t i = 0; i < selection->count; i++)
+        if (value_same_gpu(name, &selection->gpus[i]))
+            return *name->uuid ? error_set(error, "names %s twice", name->uuid)
+                               : error_set(error, "names GPU %u twice", name->index);
+    selection->count++;
+    return true;
+}
+
+static bool select_gpu_list(struct gpu_selection *selection, const char *text, struct error *error)
+{
+    char list[GPU_LIST_SIZE];
+    if (!user_input_trim(list, sizeof list, text, error))
+        return false;
+    selection->all = strcasecmp(list, "all") == 0;
+    if (selection->all || strcasecmp(list, "none") == 0)
+        return true;
+    char *rest;
+    for (char *word = strtok_r(list, ", ", &rest); word; word = strtok_r(NULL, ", ", &rest))
+        if (!select_gpu(selection, &(struct element){.kind = ELEMENT_TEXT, .text = word}, error))
+            return false;
+    return selection->count || error_set(error, "is empty; for no GPU, write \"none\"");
+}
+
+bool value_gpus(void *field, const struct value *value, struct error *error)
+{
+    struct gpu_selection *selection = field;
+    const struct element *element = value->element;
+    memset(selection, 0, sizeof *selection);
+    if (element->kind == ELEMENT_TEXT)
+        return select_gpu_list(selection, element->text, error);
+    /* A bare number could be an index or a count. */
+    if (element->kind != ELEMENT_LIST)
+        return error_set(error, "must be \"all\", \"none\" or a list in brackets, as in [0, 2]");
+    for (size_t i = 0; i < element->count; i++)
+        if (!select_gpu(selection, &element->children[i], error))
+            return false;
+    return true;
 }

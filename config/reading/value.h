@@ -2,6 +2,7 @@
  * "must be a whole number from 1 to 100". */
 #pragma once
 
+#include "config/config.h"
 #include "config/toml/document.h"
 
 struct key;
@@ -23,11 +24,18 @@ value_reader value_real;                                           /* double */
 value_reader value_boolean;                                        /* bool */
 value_reader value_choice;                                         /* enum choice */
 value_reader value_word;                                           /* the enum of `key->words` */
-value_reader value_word_set;                      /* unsigned: a bit for each of `key->words` */
-value_reader value_host_names;                    /* struct host_names */
-value_reader value_pool_url, value_proxy;         /* struct url */
-value_reader value_listen_address;                /* struct listen_address */
-value_reader value_fingerprint, value_suggestion; /* a whole struct pool_config */
+value_reader value_word_set;              /* unsigned: a bit for each of `key->words` */
+value_reader value_host_names;            /* struct host_names */
+value_reader value_pool_url, value_proxy; /* struct url */
+value_reader value_listen_address;        /* struct listen_address */
+value_reader value_fingerprint;           /* struct fingerprint */
+value_reader value_suggestion;            /* struct suggestion */
+value_reader value_gpu;                   /* struct gpu_name */
+value_reader value_gpus;                  /* struct gpu_selection */
+
+/* Tells whether both are written alike. Only the driver knows whether an index and a UUID are the
+ * same card. */
+bool value_same_gpu(const struct gpu_name *a, const struct gpu_name *b);
 
 /* Fails unless a Unix socket can have this path. */
 bool value_fits_socket(const char *path, struct error *error);

@@ -3,6 +3,7 @@
 #include "common/cpu/worker.h"
 #include "common/memory.h"
 #include "common/text/text.h"
+#include "config/overrides.h"
 #include "daemon/sources/source.h"
 
 #include <stdio.h>
@@ -51,8 +52,8 @@ struct config *command_choose_devices(const struct options *options, struct inve
         return NULL;
     struct error error;
     bool has_devices = inventory_for_mining(gpus, config, &error);
-    if (!has_devices && config->gpus.all && !config_overrides_count(&options->config, "gpus") &&
-        !config_overrides_count(&options->config, "cpu_threads")) {
+    if (!has_devices && config->gpus.all && !overrides_count(&options->config, "gpus") &&
+        !overrides_count(&options->config, "cpu_threads")) {
         config->cpu_threads = cpu_worker_cores();
         has_devices = true;
     }

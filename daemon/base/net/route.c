@@ -36,13 +36,14 @@ static void format_peer(char *out, size_t capacity, const char *host, uint16_t p
 /* A pin alone stands in for the chain and the name. Beside `ca_file`, all three must hold. */
 static bool checks_chain(const struct pool_config *pool)
 {
-    return !pool->has_fingerprint || pool->ca_file[0];
+    return !pool->fingerprint.is_set || pool->ca_file[0];
 }
 
 static bool misses_pin(const struct route *route)
 {
-    return route->pool->has_fingerprint &&
-           memcmp(route->fingerprint, route->pool->fingerprint, sizeof route->fingerprint) != 0;
+    return route->pool->fingerprint.is_set &&
+           memcmp(route->fingerprint, route->pool->fingerprint.sha256, sizeof route->fingerprint) !=
+               0;
 }
 
 /* Runs inside the handshake, so nothing is ever sent to a peer that fails it. */

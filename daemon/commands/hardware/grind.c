@@ -1,6 +1,6 @@
 /* `hashwarp grind HEADER_HEX`: as `bitcoin-util grind`, for Bitcoin Core's signet miner. */
 #include "common/text/hex.h"
-#include "config/typed.h"
+#include "config/user_input.h"
 #include "daemon/base/log.h"
 #include "daemon/commands/command.h"
 #include "daemon/mining/devices/offline_miner.h"
@@ -9,7 +9,7 @@ static bool read_job(struct job *job, const char *operand, struct error *error)
 {
     char text[HEX_SIZE(HEADER_SIZE)];
     uint8_t header[HEADER_SIZE];
-    if (!typed_trim(text, sizeof text, operand, error) ||
+    if (!user_input_trim(text, sizeof text, operand, error) ||
         !hex_decode_exact(header, sizeof header, text))
         return error_set(error, "the header must be 80 bytes, as 160 hexadecimal digits");
     *job = job_from_header(header);

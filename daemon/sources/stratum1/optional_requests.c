@@ -55,7 +55,7 @@ static bool names_a_difficulty(const char *password)
 static bool is_suggestion_due(const struct optional_requests *requests)
 {
     const struct protocol_setup *setup = requests->rpc->setup;
-    return requests->suggestion == 0 && setup->config->suggest != CHOICE_OFF &&
+    return requests->suggestion == 0 && setup->config->suggestion.choice != CHOICE_OFF &&
            !(omitted(setup->learnt) & OMIT_SUGGESTION) &&
            !names_a_difficulty(setup->config->password);
 }
@@ -70,8 +70,8 @@ static void watch(struct optional_requests *requests, double now)
 static bool suggest(struct optional_requests *requests, double hashrate, double now)
 {
     const struct protocol_setup *setup = requests->rpc->setup;
-    double difficulty = setup->config->suggest_difficulty;
-    if (setup->config->suggest == CHOICE_AUTO) /* DATUM takes only powers of two. */
+    double difficulty = setup->config->suggestion.difficulty;
+    if (setup->config->suggestion.choice == CHOICE_AUTO) /* DATUM takes only powers of two. */
         difficulty = exp2(floor(log2(hashrate * SECONDS_A_SHARE / TARGET_HASHES_PER_DIFFICULTY)));
     if (!(difficulty > 0))
         return false;
@@ -109,7 +109,7 @@ void optional_after_login(struct optional_requests *requests, double hashrate, d
     const struct protocol_setup *setup = requests->rpc->setup;
     if (setup->learnt->configure == CONFIGURE_OMITTED)
         tell_omission(setup, "mining.configure");
-    if (setup->config->suggest != CHOICE_OFF && omitted(setup->learnt) & OMIT_SUGGESTION)
+    if (setup->config->suggestion.choice != CHOICE_OFF && omitted(setup->learnt) & OMIT_SUGGESTION)
         tell_omission(setup, "mining.suggest_difficulty");
     if (setup->config->extranonce_subscribe && omitted(setup->learnt) & OMIT_EXTRANONCE)
         tell_omission(setup, "mining.extranonce.subscribe");

@@ -1,4 +1,4 @@
-#include "config/reading/overrides.h"
+#include "config/overrides.h"
 
 #include "common/memory.h"
 #include "config/reading/parse.h"
@@ -21,6 +21,14 @@ struct pool_tables {
     size_t count;
     struct flag_table pools[CONFIG_MAX_POOLS];
 };
+
+size_t overrides_count(const struct config_overrides *overrides, const char *key)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < overrides->count; i++)
+        count += strcmp(overrides->settings[i].key, key) == 0;
+    return count;
+}
 
 static const char *find_text(const struct flag_table *table, const char *key)
 {
@@ -73,7 +81,7 @@ static bool read_places(struct config *config, const struct config_overrides *ov
     for (size_t i = 0; i < COUNT_OF(places); i++)
         if (places[i].text)
             add(&flags, &places[i], error);
-    bool is_one_off = config_overrides_count(overrides, "url");
+    bool is_one_off = overrides_count(overrides, "url");
     config->may_number_socket &= is_one_off && !overrides->socket;
     /* Webhooks' waiting notices are one process's. */
     config->may_share_state_dir &= is_one_off && !overrides->state_dir && !config->notify_count;
@@ -88,12 +96,12 @@ static void limit_each_gpu(struct config *config, const struct config_overrides 
 {
     for (size_t i = 0; i < config->gpu_count; i++) {
         struct gpu_limits *limits = &config->gpu[i].limits;
-        if (config_overrides_count(overrides, "duty"))
+        if (overrides_count(overrides, "duty"))
             limits->duty = config->limits.duty;
-        if (config_overrides_count(overrides, "resume_temperature") &&
+        if (overrides_count(overrides, "resume_temperature") &&
             config->limits.resume_temperature < limits->max_temperature)
             limits->resume_temperature = config->limits.resume_temperature;
-        if (config_overrides_count(overrides, "max_temperature")) {
+        if (overrides_count(overrides, "max_temperature")) {
             limits->max_temperature = config->limits.max_temperature;
             limits->resume_temperature = config->limits.resume_temperature;
         }
@@ -113,7 +121,7 @@ static bool is_log_in(const char *key)
 
 static bool is_shared(const struct config_overrides *overrides, const char *key)
 {
-    return !is_log_in(key) && config_overrides_count(overrides, key) == 1;
+    return !is_log_in(key) && overrides_count(overrides, key) == 1;
 }
 
 /* The next pool begins where a part of the log-in repeats, so a log-in may stand before its URL
@@ -196,7 +204,7 @@ bool overrides_apply(struct config *config, const struct config_overrides *overr
         !read_section(config, overrides, SECTION_MONITORING, error))
         return false;
     limit_each_gpu(config, overrides);
-    if (!config_overrides_count(overrides, "url"))
+    if (!overrides_count(overrides, "url"))
         return true;
     struct pool_tables *tables = memory_new(sizeof *tables);
     bool replaced = replace_pools(config, tables, overrides, error);

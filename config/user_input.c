@@ -1,4 +1,4 @@
-#include "config/typed.h"
+#include "config/user_input.h"
 
 #include "common/memory.h"
 
@@ -33,12 +33,12 @@ static bool copy(char *out, size_t capacity, const char *text, size_t length, st
     return true;
 }
 
-bool typed_copy(char *out, size_t capacity, const char *text, struct error *error)
+bool user_input_copy(char *out, size_t capacity, const char *text, struct error *error)
 {
     return copy(out, capacity, text, strlen(text), error);
 }
 
-bool typed_trim(char *out, size_t capacity, const char *text, struct error *error)
+bool user_input_trim(char *out, size_t capacity, const char *text, struct error *error)
 {
     while (space_at(text))
         text += space_at(text);
@@ -79,7 +79,7 @@ static bool expand_one(FILE *out, const char **cursor, struct error *error)
     return true;
 }
 
-bool typed_expand(char *text, size_t capacity, struct error *error)
+bool user_input_expand(char *text, size_t capacity, struct error *error)
 {
     char *result = NULL;
     size_t size = 0;
@@ -94,7 +94,7 @@ bool typed_expand(char *text, size_t capacity, struct error *error)
             fputc(*cursor++, out);
     }
     fclose(out);
-    expanded = expanded && typed_trim(text, capacity, result, error);
+    expanded = expanded && user_input_trim(text, capacity, result, error);
     free(result);
     return expanded;
 }
