@@ -59,6 +59,10 @@ struct share {
     bool is_block;      /* it meets the header's own nbits */
     bool is_block_only; /* it is sent only for that: it misses the pool's rules for a share */
     char device[DEVICE_ID_SIZE]; /* that found it: "gpu0" or "cpu" */
+
+    /* Its pool sets these as it sends the share. Serial numbers count up from 1. */
+    uint64_t serial;
+    double sent;
 };
 
 /* Gives up one reference. `context` may be NULL. */

@@ -18,17 +18,10 @@ void credit_begin(struct credit *credit, double now)
     credit->rejecting_since = now;
 }
 
-void credit_note_share(struct credit *credit, double now)
-{
-    if (!credit->is_awaited)
-        credit->awaited_since = now;
-    credit->is_awaited = true;
-}
-
 static bool doubt(struct credit *credit)
 {
     credit->is_in_doubt = true;
-    credit->is_awaited = false;
+    credit->is_silent = false;
     return false;
 }
 
@@ -40,21 +33,30 @@ static bool average_in(struct credit *credit, bool is_accepted, double now)
     return is_accepted || now - credit->rejecting_since < REJECTING_TIME || doubt(credit);
 }
 
-bool credit_note_reply(struct credit *credit, bool is_accepted, double now)
+bool credit_note_reply(struct credit *credit, const struct share *share, bool is_accepted,
+                       double now)
 {
-    credit->is_awaited = false;
+    if (share->serial > credit->last_answered)
+        credit->last_answered = share->serial;
+    credit->is_silent = false;
     credit->is_in_doubt &= !is_accepted;
     return average_in(credit, is_accepted, now);
+}
+
+void credit_note_silence(struct credit *credit, const struct share *share)
+{
+    if (credit->is_silent || share->serial < credit->last_answered)
+        return;
+    credit->is_silent = true;
+    credit->silent_since = share->sent;
+}
+
+bool credit_check_silence(struct credit *credit, double now)
+{
+    return !credit->is_silent || now - credit->silent_since < SOURCE_REPLY_TIMEOUT || doubt(credit);
 }
 
 bool credit_note_loss(struct credit *credit, double now)
 {
     return average_in(credit, false, now);
-}
-
-bool credit_note_silence(struct credit *credit, double sent_before, double now)
-{
-    bool is_overdue = credit->is_awaited && credit->awaited_since < sent_before &&
-                      now - credit->awaited_since >= SOURCE_REPLY_TIMEOUT;
-    return !is_overdue || doubt(credit);
 }

@@ -109,7 +109,7 @@ static void on_ended(void *context, enum source_end how, const char *reason)
     if (pool->has_ended)
         return;
     /* A pool may close each connection before a share's time is up. */
-    if (pool->pending && !credit_note_silence(&pool->credit, pool->opened, now)) {
+    if (pool->pending && !credit_check_silence(&pool->credit, now)) {
         leave_unanswered(pool, now);
         return;
     }
@@ -186,10 +186,10 @@ static void settle(struct pool *pool, const struct share *share, enum verdict ve
     pool->setup->settled(pool->setup->context, pool, share, verdict, reason);
 }
 
-static void weigh_reply(struct pool *pool, enum verdict verdict, const char *reason,
-                        const char *reply, double now)
+static void weigh_reply(struct pool *pool, const struct share *share, enum verdict verdict,
+                        const char *reason, const char *reply, double now)
 {
-    bool is_credited = credit_note_reply(&pool->credit, verdict == VERDICT_ACCEPTED, now);
+    bool is_credited = credit_note_reply(&pool->credit, share, verdict == VERDICT_ACCEPTED, now);
     if (verdict == VERDICT_ACCEPTED) {
         pool->has_had_share = true;
         pool->failed_attempts = 0;
@@ -206,12 +206,15 @@ static void weigh_reply(struct pool *pool, enum verdict verdict, const char *rea
     }
 }
 
-static void weigh_silence(struct pool *pool, double now)
+static void weigh_silence(struct pool *pool, const struct share *share, double now)
 {
     /* A node's source follows its blocks itself, for as long as that takes. */
     if (pool->config.url.protocol == URL_NODE)
         return;
-    if (!credit_note_silence(&pool->credit, INFINITY, now))
+    credit_note_silence(&pool->credit, share);
+    if (pool->has_ended)
+        return;
+    if (!credit_check_silence(&pool->credit, now))
         leave_unanswered(pool, now);
     else if (!credit_note_loss(&pool->credit, now))
         go_down(pool, true, "it leaves nearly every share unanswered", now);
@@ -230,9 +233,9 @@ static void on_verdict(void *context, const struct share *share, enum verdict ve
     if (!isnan(latency)) {
         double before = isnan(pool->latency) ? latency : pool->latency;
         pool->latency = before + (latency - before) / LATENCIES_AVERAGED;
-        weigh_reply(pool, verdict, words.message, reply, now);
-    } else if (verdict == VERDICT_UNANSWERED && !pool->has_ended) {
-        weigh_silence(pool, now);
+        weigh_reply(pool, share, verdict, words.message, reply, now);
+    } else if (verdict == VERDICT_UNANSWERED) {
+        weigh_silence(pool, share, now);
     }
 }
 
@@ -266,12 +269,12 @@ static void on_trace(void *context, bool sent, const char *text)
 
 static void submit(struct pool *pool, const struct share *share, double now)
 {
-    uint64_t before = pool->pending++;
-    pool->type->submit(pool->source, share, now);
+    struct share sent = *share;
+    sent.serial = ++pool->last_serial;
+    sent.sent = now;
+    pool->pending++;
+    pool->type->submit(pool->source, &sent, now);
     block_store_note_sent(pool->setup->blocks, share, now);
-    /* A node's source follows its blocks itself, for as long as that takes. */
-    if (pool->pending > before && !share->is_block_only && pool->config.url.protocol != URL_NODE)
-        credit_note_share(&pool->credit, now);
 }
 
 static void on_found(void *owner, uint64_t connection, const struct share *share, double now)

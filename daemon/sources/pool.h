@@ -47,6 +47,7 @@ struct pool {
     double last_progress; /* the last job or accepted share; `job_timeout` counts from it */
     uint64_t pending;
 
+    uint64_t last_serial; /* of a share */
     struct credit credit;
     bool is_down;
     bool is_on_probation; /* it was down, and has not given jobs for `failback_delay` since */

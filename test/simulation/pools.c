@@ -128,6 +128,14 @@ static void answer_shares(struct virtual_source *source)
     }
 }
 
+void pool_accept_oldest_share(struct virtual_pool *pool)
+{
+    struct virtual_source *source = pool->source;
+    pool->last_reply = world.now;
+    pending_settle(&source->pending, &source->listener, source->pending.oldest->id,
+                   VERDICT_ACCEPTED, "", "", world.now);
+}
+
 void pool_step(struct virtual_pool *pool)
 {
     struct virtual_source *source = pool->source;

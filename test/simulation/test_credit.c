@@ -38,6 +38,21 @@ static void test_it_is_left_even_if_it_closes_each_connection_before_a_reply_is_
     world_end();
 }
 
+static void test_it_is_left_even_if_its_last_reply_comes_after_the_last_share(void **state)
+{
+    (void)state;
+    begin_mining();
+    world.pools[0].ignores_shares = true;
+    while (world_look()->pools[0].pending < 3)
+        world_run(0.1);
+    world_pause(NULL, true);
+    world_run(1);
+    pool_accept_oldest_share(&world.pools[0]);
+    world_run(32);
+    assert_contains(world_look()->pools[0].reason, "answered no share");
+    world_end();
+}
+
 static void test_a_pool_that_answers_few_shares_is_left(void **state)
 {
     (void)state;
@@ -76,6 +91,7 @@ int run_credit_tests(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_pool_that_answers_no_share_is_left_and_gets_little_until_it_does),
         cmocka_unit_test(test_it_is_left_even_if_it_closes_each_connection_before_a_reply_is_due),
+        cmocka_unit_test(test_it_is_left_even_if_its_last_reply_comes_after_the_last_share),
         cmocka_unit_test(test_a_pool_that_answers_few_shares_is_left),
         cmocka_unit_test(test_a_pool_whose_replies_are_late_for_a_while_is_kept),
         cmocka_unit_test(test_a_pool_without_new_jobs_is_kept_while_it_accepts_shares),

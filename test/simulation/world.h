@@ -76,6 +76,7 @@ int run_standstill_tests(void);
 extern const struct source_type virtual_source_type;
 void pool_send_job(struct virtual_pool *pool);
 void pool_step(struct virtual_pool *pool);
+void pool_accept_oldest_share(struct virtual_pool *pool);
 void pool_cut_off(struct virtual_pool *pool);
 void pool_drop(struct virtual_pool *pool);
 bool pool_is_live(uint64_t token);
