@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from support.node import reload_and_restart
-from support.real_nodes import KINDS, OP_TRUE, RealBtcd, Relay
+from support.program import wait_for
+from support.real_nodes import KINDS, OP_TRUE, RealBtcd, RealNode, Relay
 
 
 @pytest.mark.parametrize("kind", [kind for kind in KINDS if kind is not RealBtcd])
@@ -40,3 +41,23 @@ def test_after_invalidateblock_ours_is_orphaned_and_after_reconsiderblock_accept
         daemon.wait_status(lambda s: s["pools"][0]["payout"]["height"] == ours["height"])
         node.call("reconsiderblock", ours["hash"])
         daemon.wait_blocks("accepted")
+
+
+@pytest.mark.parametrize("option", ["-reindex", "-reindex-chainstate"])
+def test_a_node_that_reindexes_while_we_mine_keeps_its_chain_and_our_blocks(hashwarp, option):
+    with RealNode(hashwarp.folder) as node:
+        for _ in range(15):
+            node.generate(100)
+        daemon = hashwarp.start(node.table(node.address_of(OP_TRUE), block_interval=1))
+        wait_for(lambda: node.height >= 1503)
+        height = node.height
+        kept = node.call("getblockhash", height)
+        node.stop()
+        node.options = (option,)
+        node.start()
+        daemon.wait_status(lambda s: "loading" in s["pools"][0]["reason"])
+        wait_for(lambda: node.height >= height + 2)
+        daemon.stop()
+        assert node.call("getblockhash", height) == kept and node.call("verifychain", 4, 0)
+        assert len(node.call("getchaintips")) == 1 and "orphaned" not in daemon.log
+        assert all(each["height"] > 1500 for each in daemon.listed_blocks())

@@ -4,6 +4,7 @@ It is stricter than a node in that a block must have the template's transactions
 that it may to `address`. other_nodes.py and signet.py have the other chains.
 """
 
+import contextlib
 import struct
 import time
 
@@ -51,6 +52,8 @@ class Node(BlockTree):
     acceptance = None  # the reply to a valid block
     late_faults = ["bad-cb-amount"]  # found only once the block is stored, and so remembered
     faulty = ()  # the hashes of blocks with those faults
+    is_loading = False  # whether it is reindexing, or reading its mempool from disk
+    headers_ahead = 0  # of blocks that it has yet to connect
     parks = False  # whether a valid block is kept off the best chain, without a word
 
     def table(self, **keys):
@@ -62,9 +65,25 @@ class Node(BlockTree):
 
     def rpc_getblockchaininfo(self):
         target = chain.target_from_bits(self.bits_at(self.height))
-        return {"chain": self.network, "blocks": self.height - 1, "headers": self.height - 1,
-                "bestblockhash": shown(self.tip), "initialblockdownload": False,
+        return {"chain": self.network, "blocks": self.height - 1,
+                "headers": self.height - 1 + self.headers_ahead, "bestblockhash": shown(self.tip),
+                "initialblockdownload": self.is_loading or self.height == 1,
                 "difficulty": chain.difficulty_of(target)}
+
+    def rpc_getmempoolinfo(self):
+        return {"loaded": not self.is_loading, "size": len(self.transactions(self.tip))}
+
+    @contextlib.contextmanager
+    def reindexing(self, height):
+        """Stand at `height` of a reindex, in which Core gives templates and takes blocks."""
+        with self.changed:
+            whole = {name: getattr(self, name) for name in ("tip", "height", "best")}
+            self.is_loading, self.headers_ahead = True, self.height - 1 - height
+            self.tip, self.height = self.best[height], height + 1
+            self.best = {at: block for at, block in self.best.items() if at <= height}
+        yield
+        with self.changed:
+            vars(self).update(whole, is_loading=False, headers_ahead=0)
 
     def rpc_validateaddress(self, address):
         script = self.scripts().get(address)

@@ -34,6 +34,15 @@ void node_end(struct node *node, enum source_end how, const char *format, ...)
     node_finish_ending(node);
 }
 
+void node_end_at_once(struct node *node, const char *format, ...)
+{
+    if (node->has_ended)
+        return;
+    FORMAT_ARGUMENTS(node->reason.message, format);
+    node->is_ending = node->has_ended = true;
+    source_end(&node->setup.listener, SOURCE_FAULTY, "%s", node->reason.message);
+}
+
 void node_give_up(struct node *node, const struct rpc_reply *reply)
 {
     static const struct {

@@ -5,11 +5,24 @@
 #include "daemon/sources/node/rpc.h"
 #include "daemon/sources/source.h"
 
+/* What passes from one session with a node to the next. It starts zeroed, and is released with
+ * free(). */
+struct node_memory {
+    /* Where the node stood when it was last seen to be behind its headers. */
+    struct {
+        json_int_t blocks, headers;
+        double moved_at;
+        json_int_t abandoned_headers; /* the height of headers whose blocks never came */
+    } sync;
+};
+
 struct node {
     struct source_setup setup;
+    struct node_memory *memory;
     struct rpc_client client;
     struct chain_identity identity;
     struct block_node entry; /* in the block store */
+    bool lacks_mempool_info;
 
     /* The parent of the latest template. */
     bool has_tip;
@@ -32,7 +45,10 @@ void node_cancel(const struct node *node, struct rpc_call **slot);
  * node that gives no work may still take a block. Only the first reason counts. */
 void node_end(struct node *node, enum source_end how, const char *format, ...) PRINTF_LIKE(3);
 
-/* Does the same, with a plain explanation of a reply that is no answer. */
+/* Ends the source without waiting for submissions, since the node must not be sent a block now. */
+void node_end_at_once(struct node *node, const char *format, ...) PRINTF_LIKE(2);
+
+/* Is like node_end, with a plain explanation of a reply that is no answer. */
 void node_give_up(struct node *node, const struct rpc_reply *reply);
 
 /* Completes an end that was waiting for submissions, if none is left. */

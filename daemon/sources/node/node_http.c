@@ -346,4 +346,5 @@ const struct source_type node_source = {
     .submit = submit,
     .tick = tick,
     .close = close_source,
+    .forget = free,
 };

@@ -5,6 +5,7 @@
 #include "daemon/sources/node/block_follower.h"
 #include "daemon/sources/node/block_submitter.h"
 #include "daemon/sources/node/getwork.h"
+#include "daemon/sources/node/sync_check.h"
 #include "daemon/sources/node/template_source.h"
 
 #include <stdlib.h>
@@ -33,6 +34,7 @@ struct node_session {
     double opened;
 
     struct rpc_call *question;
+    struct sync_check sync_check;
     size_t answers;
     const struct chain *candidate; /* whose own method is being tried */
     struct chain_evidence evidence;
@@ -130,15 +132,25 @@ static void on_answer(void *context, struct rpc_reply *reply)
     ask_next(session, reply->now);
 }
 
+static void on_synced(void *context, double now)
+{
+    ask_next(context, now);
+}
+
 struct node_session *node_session_open(const struct source_setup *setup, struct rpc_client client,
                                        double now)
 {
     struct node_session *session = memory_new(sizeof *session);
+    if (!*setup->reconnect_state)
+        *setup->reconnect_state = memory_new(sizeof(struct node_memory));
     session->node.setup = *setup;
+    session->node.memory = *setup->reconnect_state;
     session->node.client = client;
     session->opened = now;
     session->candidate = chains;
-    ask_next(session, now);
+    session->sync_check =
+        (struct sync_check){&session->node, &session->question, on_synced, .context = session};
+    sync_check_start(&session->sync_check);
     return session;
 }
 

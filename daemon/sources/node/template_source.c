@@ -3,6 +3,7 @@
 #include "common/memory.h"
 #include "daemon/chain/signet.h"
 #include "daemon/sources/node/preflight.h"
+#include "daemon/sources/node/sync_check.h"
 
 #include <math.h>
 #include <sodium.h>
@@ -37,6 +38,7 @@ struct template_source {
     struct template_recipe recipe;
     /* The first is for each step of the start, and then for templates. */
     struct rpc_call *step, *poll, *signing;
+    struct sync_check sync_check;
 
     bool is_unknown, is_mining, is_checked, lacks_poll;
     bool has_refused_rolling; /* in a proposal */
@@ -181,7 +183,10 @@ static void start_mining(struct template_source *source, double now)
                       .is_optional = true, .done = on_tip_header, .context = source});
 }
 
-static void ask_for_template(struct template_source *source);
+static void ask_for_template(struct template_source *source)
+{
+    sync_check_start(&source->sync_check);
+}
 
 static void on_proposal(void *context, struct rpc_reply *reply)
 {
@@ -262,8 +267,10 @@ static void *digest_template(const json_t *result, struct template_json json, co
     return template_read(result, json, recipe, error);
 }
 
-static void ask_for_template(struct template_source *source)
+static void on_synced(void *context, double now)
 {
+    (void)now;
+    struct template_source *source = context;
     json_t *params =
         json_pack("[{s[ss] s[sss]} s*]", "rules", "segwit", "signet", "capabilities",
                   "coinbasevalue", "proposal", "workid", source->recipe.identity.chain->algorithm);
@@ -301,6 +308,7 @@ struct template_source *template_source_open(struct node *node)
     struct template_source *source = memory_new(sizeof *source);
     const struct pool_config *config = source->config = node->setup.config;
     source->node = node;
+    source->sync_check = (struct sync_check){node, &source->step, on_synced, .context = source};
     source->recipe.identity = node->identity;
     memcpy(source->recipe.node_url, config->url.text, sizeof source->recipe.node_url);
     memcpy(source->recipe.tag, config->coinbase_tag, sizeof source->recipe.tag);

@@ -214,4 +214,5 @@ const struct source_type virtual_node_source = {.name = "node",
                                                 .open = open_source,
                                                 .submit = submit,
                                                 .tick = tick,
-                                                .close = close_source};
+                                                .close = close_source,
+                                                .forget = free};

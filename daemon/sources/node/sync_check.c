@@ -1,0 +1,77 @@
+#include "daemon/sources/node/sync_check.h"
+
+enum {
+    /* Seconds for which a node that calls itself synced may have headers beyond its tip without
+     * connecting a block. After that we take it that those blocks are withheld or invalid. */
+    STALL_TIME = 30
+};
+
+/* One header beyond the tip is usual while a new block is being downloaded. A new test chain is in
+ * its "initial block download" too, but has no header beyond its tip. */
+static bool is_behind(struct node_memory *memory, const json_t *info, json_int_t blocks,
+                      json_int_t headers, double now)
+{
+    if (json_is_true(json_object_get(info, "initialblockdownload")))
+        return headers > blocks;
+    if (headers <= blocks + 1 || headers == memory->sync.abandoned_headers)
+        return false;
+    if (blocks != memory->sync.blocks || headers != memory->sync.headers) {
+        memory->sync.blocks = blocks;
+        memory->sync.headers = headers;
+        memory->sync.moved_at = now;
+    }
+    if (now - memory->sync.moved_at < STALL_TIME)
+        return true;
+    memory->sync.abandoned_headers = headers;
+    return false;
+}
+
+static void on_chain_info(void *context, struct rpc_reply *reply)
+{
+    struct sync_check *check = context;
+    struct node *node = check->node;
+    if (rpc_is_unserved(reply)) {
+        node_give_up(node, reply);
+        return;
+    }
+    json_int_t blocks = json_integer_value(json_object_get(reply->result, "blocks"));
+    json_int_t headers = json_integer_value(json_object_get(reply->result, "headers"));
+    if (!check->is_loading && !is_behind(node->memory, reply->result, blocks, headers, reply->now))
+        check->passed(check->context, reply->now);
+    else if (headers > blocks && blocks >= 0)
+        node_end_at_once(node, "the node is %s, and has reached block %lld of %lld (%d%%)",
+                         check->is_loading ? "reindexing or loading blocks" : "catching up", blocks,
+                         headers, (int)(100 * ((double)blocks / (double)headers)));
+    else
+        node_end_at_once(node, "the node is still loading its blocks or its mempool");
+}
+
+static void ask_for_chain_info(struct sync_check *check)
+{
+    node_call(check->node, check->slot,
+              (struct rpc_request){"getblockchaininfo", .is_optional = true, .done = on_chain_info,
+                                   .context = check});
+}
+
+/* Core loads its mempool only once it has reindexed or imported all of its blocks. */
+static void on_mempool_info(void *context, struct rpc_reply *reply)
+{
+    struct sync_check *check = context;
+    if (rpc_is_unserved(reply)) {
+        node_give_up(check->node, reply);
+        return;
+    }
+    check->node->lacks_mempool_info = reply->outcome == RPC_UNKNOWN_METHOD;
+    check->is_loading = json_is_false(json_object_get(reply->result, "loaded"));
+    ask_for_chain_info(check);
+}
+
+void sync_check_start(struct sync_check *check)
+{
+    if (check->node->lacks_mempool_info)
+        ask_for_chain_info(check);
+    else
+        node_call(check->node, check->slot,
+                  (struct rpc_request){"getmempoolinfo", .is_optional = true,
+                                       .done = on_mempool_info, .context = check});
+}
