@@ -183,6 +183,10 @@ void scheduler_add_device(struct scheduler *scheduler, struct device_queue *queu
 
 static void end_assignment(struct assignment *assignment)
 {
+    const struct job_queue *job_queue = assignment->queued->job_queue;
+    if (job_queue && job_queue->search)
+        ordered_search_end_work(job_queue->search, &assignment->work,
+                                !assignment->hashes_left && !assignment->has_wrong_hit);
     release(assignment->queued);
     assignment->queued = NULL;
 }
@@ -234,6 +238,15 @@ static double progress_to_come(const struct scheduler *scheduler, const struct j
     return progress;
 }
 
+static bool cut_work(struct scheduler *scheduler, const struct job_queue *job_queue,
+                     struct assignment *out, double hashes, double now)
+{
+    if (job_queue->search)
+        return ordered_search_cut(job_queue->search, hashes, &out->work);
+    return work_allocator_claim(scheduler->allocator, job_queue->queued->job,
+                                &job_queue->queued->key, hashes, now, &out->work, out->extranonce);
+}
+
 /* Takes work from the job queue that is furthest behind, among those that have any left. */
 static struct job_queue *take_work(struct scheduler *scheduler, struct assignment *out,
                                    double hashes, double now)
@@ -253,9 +266,7 @@ static struct job_queue *take_work(struct scheduler *scheduler, struct assignmen
                 next_bit = bit;
             }
         }
-        if (!next ||
-            work_allocator_claim(scheduler->allocator, next->queued->job, &next->queued->key,
-                                 hashes, now, &out->work, out->extranonce))
+        if (!next || cut_work(scheduler, next, out, hashes, now))
             return next;
         used_up |= next_bit;
     }
@@ -265,16 +276,17 @@ static bool assign(struct scheduler *scheduler, struct device_queue *queue,
                    struct assignment *assignment, enum message_type type, double now)
 {
     double hashes = device_speed(queue) * work_seconds * queue->duty / 100;
+    *assignment = (struct assignment){.given = now};
     struct job_queue *job_queue = take_work(scheduler, assignment, hashes, now);
     if (!job_queue)
         return false;
     assignment->queued = job_queue->queued;
     assignment->queued->references++;
     assignment->work.id = ++scheduler->last_work_id;
-    assignment->work.threshold = choose_threshold(scheduler, queue, job_queue->queued, now);
+    /* An ordered search has set a threshold already, since it must hear of every hit. */
+    assignment->work.threshold = (uint32_t)fmax(
+        assignment->work.threshold, choose_threshold(scheduler, queue, job_queue->queued, now));
     assignment->hashes_left = work_hashes(&assignment->work);
-    assignment->given = now;
-    assignment->is_cancelled = false;
     queue->send(queue->worker, &(struct message){.type = type, .work = assignment->work});
     return true;
 }
@@ -403,6 +415,7 @@ bool scheduler_report(struct scheduler *scheduler, struct device_queue *queue,
     for (size_t i = 0; i < report->hit_count; i++)
         ++*(check_hit(scheduler, queue, assignment, report->hits[i], now) ? &out->right
                                                                           : &out->wrong);
+    assignment->has_wrong_hit |= out->wrong > 0;
     if (out->right || report->earlier_hits)
         queue->hits_due = 0;
 

@@ -7,6 +7,7 @@
 #include "common/worker/message.h"
 #include "config/config.h"
 #include "daemon/mining/job.h"
+#include "daemon/mining/ordered_search.h"
 
 enum {
     /* Shares a second. Where a pool's target would give more, we mine to a harder one, since each
@@ -20,6 +21,9 @@ struct job_queue {
     /* Is called with each share, from within scheduler_report. `connection` is the one that its job
      * came with. */
     void (*found)(void *owner, uint64_t connection, const struct share *share, double now);
+    /* If this is set, it cuts the job's work in place of the work allocator, and is told when each
+     * work ends. Change it only while no device has work of this queue. */
+    struct ordered_search *search;
 
     /* Private. Others may read these. */
     struct queued_job *queued;
@@ -43,7 +47,7 @@ struct device_queue {
         uint8_t extranonce[JOB_MAX_EXTRANONCE];
         uint64_t hashes_left;
         double given;
-        bool is_cancelled;
+        bool is_cancelled, has_wrong_hit;
     } assignments[MESSAGE_MAX_QUEUE];
     double recent_hashes, recent_seconds; /* of whole works; both decay */
     double last_finish, rest_until;
