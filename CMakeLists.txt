@@ -62,6 +62,12 @@ elseif(HASHWARP_CUDA)
 endif()
 configure_file(common/release.h.in common/release.h)
 
+# The database's schema goes into the binary as a C string.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS daemon/base/database/schema.sql)
+file(READ daemon/base/database/schema.sql schema)
+string(REPLACE "\n" "\\n" schema "${schema}")
+configure_file(daemon/base/database/schema.h.in daemon/base/database/schema.h @ONLY ESCAPE_QUOTES)
+
 add_subdirectory(daemon/report/web)
 target_link_libraries(hashwarp_dependencies INTERFACE hashwarp_page)
 

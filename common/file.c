@@ -188,6 +188,16 @@ int file_lock(const char *path)
     return file;
 }
 
+char *file_unused_name(const char *path, const char *label)
+{
+    for (unsigned number = 1;; number++) {
+        char *name = memory_format("%s.%s-%u", path, label, number);
+        if (access(name, F_OK) != 0)
+            return name;
+        free(name);
+    }
+}
+
 bool file_make_folders(const char *path, struct error *error)
 {
     char part[PATH_MAX];

@@ -32,5 +32,8 @@ int file_sync(const char *path);
  * the lock. It returns -1 if the file cannot be opened. */
 int file_lock(const char *path);
 
+/* Returns "PATH.LABEL-N", with the lowest N from 1 that no file has. The caller frees it. */
+char *file_unused_name(const char *path, const char *label);
+
 /* Makes the folder and its parents, as `mkdir -p` does. New folders have mode 0750. */
 bool file_make_folders(const char *path, struct error *error);
