@@ -61,7 +61,7 @@ add_test(NAME test_node_week COMMAND test_node_week)
 # The CPU's hash loops are ten times slower under the sanitizers, and each scenario would be too.
 # So this binary takes those objects as they are shipped; the unit tests run them sanitized.
 add_executable(hashwarp_sanitized ${PROJECT_SOURCE_DIR}/daemon/main.c
-  "$<FILTER:$<TARGET_OBJECTS:hashwarp_core>,INCLUDE,/common/cpu/(avx2|avx512|sha_ni|portable)\\.c>")
+  "$<FILTER:$<TARGET_OBJECTS:hashwarp_core>,INCLUDE,/common/cpu/(armv8|avx2|avx512|sha_ni|portable)\\.c>")
 set_target_properties(hashwarp_sanitized PROPERTIES EXPORT_COMPILE_COMMANDS OFF
   OUTPUT_NAME hashwarp RUNTIME_OUTPUT_DIRECTORY sanitized)
 target_link_libraries(hashwarp_sanitized PRIVATE hashwarp_checked)

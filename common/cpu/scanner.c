@@ -8,6 +8,8 @@ static const struct scanner *const scanners[] = {
     &scanner_avx512,
     &scanner_avx2,
     &scanner_sha_ni,
+#elif defined(__aarch64__)
+    &scanner_armv8,
 #endif
     &scanner_portable,
 };

@@ -15,6 +15,8 @@ struct scanner {
 extern const struct scanner scanner_portable;
 #ifdef __x86_64__
 extern const struct scanner scanner_avx512, scanner_avx2, scanner_sha_ni;
+#elif defined(__aarch64__)
+extern const struct scanner scanner_armv8;
 #endif
 
 /* Returns one of the scanners that this CPU supports, or NULL after the last. */
