@@ -1,6 +1,30 @@
 groups:
   - name: hashwarp
     rules:
+      # A daemon that has died serves no metric. Its target is known by its job's name, or by what
+      # it served in the last week.
+      - alert: HashwarpDown
+        expr: >
+          up{job=~".*hashwarp.*"} == 0
+          or up == 0 and on (job, instance) last_over_time(hashwarp_build_info[7d])
+        for: 2m
+        labels: {severity: critical}
+        annotations: {summary: "The daemon at {{ $labels.instance }} does not answer"}
+
+      # Service discovery, as in Kubernetes, removes a dead daemon's target, so nothing is down. A
+      # fleet that was made smaller on purpose raises this too, for an hour.
+      - alert: HashwarpFewerDaemons
+        expr: count(hashwarp_build_info) < quantile_over_time(0.9, count(hashwarp_build_info)[1h:1m])
+        for: 10m
+        labels: {severity: warning}
+        annotations: {summary: "Fewer daemons answer than did in the last hour: {{ $value }}"}
+
+      - alert: HashwarpAbsent
+        expr: absent(hashwarp_build_info)
+        for: 10m
+        labels: {severity: critical}
+        annotations: {summary: No daemon answers}
+
       - alert: HashwarpDeviceDown
         expr: avg_over_time(hashwarp_device_up[5m]) < 0.5
         for: 2m
