@@ -8,6 +8,7 @@
 #include <openssl/ssl.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     /* Home routers forget an idle connection after as little as a minute. With Linux's nine probes,
@@ -17,6 +18,12 @@ enum {
     /* Tor may first have to build circuits, and tries another after 10 s without an answer. */
     PROXY_CONNECT_SECONDS = 25,
 };
+
+/* libcurl's own defaults are those of the system that built it, which need not be this one. From
+ * the folder, OpenSSL reads only the authority that it needs. The Red Hat family keeps a bundle
+ * instead, which is parsed whole for each connection. */
+static const char system_authorities[] = "/etc/ssl/certs";
+static const char red_hat_bundle[] = "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem";
 
 /* libcurl does not tell why it could not make a socket. */
 static curl_socket_t open_socket(void *context, curlsocktype purpose, struct curl_sockaddr *peer)
@@ -79,17 +86,10 @@ static bool apply_tls(struct route *route, CURL *easy, struct error *error)
     curl_easy_setopt(easy, CURLOPT_SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
     curl_easy_setopt(easy, CURLOPT_SSL_ENABLE_ALPN, 0L);
     curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, checks_chain(pool) ? 2L : 0L);
-
-    char *folder = NULL;
-    curl_easy_getinfo(easy, CURLINFO_CAPATH, &folder);
-    if (pool->ca_file[0]) {
-        curl_easy_setopt(easy, CURLOPT_CAINFO, NULL);
-        curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
-    } else if (folder) {
-        /* From the system's folder OpenSSL reads the one authority that it needs. The bundle of
-         * them all would be parsed whole, on the loop, for each connection. */
-        curl_easy_setopt(easy, CURLOPT_CAINFO, NULL);
-    }
+    bool trusts_system = !pool->ca_file[0];
+    curl_easy_setopt(easy, CURLOPT_CAPATH, trusts_system ? system_authorities : NULL);
+    curl_easy_setopt(easy, CURLOPT_CAINFO,
+                     trusts_system && access(red_hat_bundle, F_OK) == 0 ? red_hat_bundle : NULL);
     return true;
 }
 

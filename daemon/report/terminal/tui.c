@@ -40,6 +40,8 @@ bool tui_open(struct error *error)
     /* ncurses would keep to these through a resize. */
     unsetenv("LINES");
     unsetenv("COLUMNS");
+    /* The ncurses in our archive does not know where this system keeps its terminal types. */
+    setenv("TERMINFO_DIRS", "/etc/terminfo:/lib/terminfo:/usr/share/terminfo", false);
     if (!newterm(NULL, stdout, stdin))
         return error_set(error, "the terminal's type is unknown; set TERM, to xterm for example");
     cbreak();
