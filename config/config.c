@@ -3,7 +3,7 @@
 #include "common/file.h"
 #include "config/overrides.h"
 #include "config/paths.h"
-#include "config/reading/keys.h"
+#include "config/reading/parse.h"
 #include "config/toml/syntax.h"
 #include "config/user_input.h"
 
@@ -14,7 +14,7 @@
 #include <strings.h>
 #include <unistd.h>
 
-static bool read_file(struct config *out, const char *path, struct error *error)
+static bool read_file(struct config *out, const char *path, unsigned skipped, struct error *error)
 {
     size_t size;
     char *text = file_read(path, SYNTAX_MAX_FILE, &size, error);
@@ -25,10 +25,22 @@ static bool read_file(struct config *out, const char *path, struct error *error)
                          error->message);
     if (!text)
         return false;
-    bool parsed = config_parse(out, path, text, size, error);
+    bool parsed = parse_file(out, path, text, size, skipped, error);
     sodium_memzero(text, size);
     free(text);
     return parsed;
+}
+
+static bool read_named_file(struct config *out, const char *name, unsigned skipped,
+                            struct error *error)
+{
+    char path[CONFIG_PATH_SIZE], *expanded = user_input_expand(name, error);
+    bool is_path = expanded && user_input_trim(path, sizeof path, expanded, error) &&
+                   paths_resolve(path, "", error);
+    free(expanded);
+    if (!is_path)
+        return error_set(error, "--config %s", error->message);
+    return *path ? read_file(out, path, skipped, error) : error_set(error, "--config is empty");
 }
 
 static bool may_exist(const char *path)
@@ -36,17 +48,18 @@ static bool may_exist(const char *path)
     return access(path, F_OK) == 0 || (errno != ENOENT && errno != ENOTDIR);
 }
 
-static bool read_default_file(struct config *out, bool required, struct error *error)
+static bool read_default_file(struct config *out, bool required, unsigned skipped,
+                              struct error *error)
 {
     char own[CONFIG_PATH_SIZE];
     bool has_home = paths_user_config(own);
     if (has_home && access(own, F_OK) == 0)
-        return read_file(out, own, error);
+        return read_file(out, own, skipped, error);
     /* The service's file is closed to other users, who may still run a benchmark. */
     if (required ? may_exist(PATHS_SERVICE_CONFIG) : access(PATHS_SERVICE_CONFIG, R_OK) == 0)
-        return read_file(out, PATHS_SERVICE_CONFIG, error);
+        return read_file(out, PATHS_SERVICE_CONFIG, skipped, error);
     if (!required)
-        return config_parse(out, "", "", 0, error);
+        return parse_file(out, "", "", 0, 0, error);
     return error_set(error,
                      "there is no configuration file at %s%s" PATHS_SERVICE_CONFIG
                      "; write one, name one with --config, or use \"hashwarp run --url URL "
@@ -54,17 +67,62 @@ static bool read_default_file(struct config *out, bool required, struct error *e
                      has_home ? own : "", has_home ? " or " : "");
 }
 
-static bool read_any_file(struct config *out, const struct config_overrides *overrides,
-                          bool required, struct error *error)
+/* The default file may be that of a running daemon. A one-off run therefore leaves out its ports
+ * and its socket, and shares its state folder, where "hashwarp blocks" will look. */
+static bool borrow_default_file(struct config *out, unsigned skipped, struct error *error)
 {
-    if (!overrides->path)
-        return overrides_count(overrides, "url") ? config_parse(out, "", "", 0, error)
-                                                 : read_default_file(out, required, error);
-    char path[CONFIG_PATH_SIZE];
-    if (!user_input_trim(path, sizeof path, overrides->path, error) ||
-        !paths_resolve(path, "", error))
-        return error_set(error, "--config %s", error->message);
-    return *path ? read_file(out, path, error) : error_set(error, "--config is empty");
+    if (!read_default_file(out, false, skipped | 1U << SECTION_MONITORING, error))
+        return error_set(error, "%s (--no-config leaves this file out)", error->message);
+    *out->socket = '\0';
+    if (*out->path)
+        error_format(&out->origin, "using the settings in %s, except its pools, ports and socket",
+                     out->path);
+    else if (may_exist(PATHS_SERVICE_CONFIG))
+        error_format(&out->origin, "this user may not read " PATHS_SERVICE_CONFIG
+                                   ", so none of its limits and webhooks apply");
+    if (*out->state_dir && access(out->state_dir, W_OK) != 0 && errno != ENOENT) {
+        error_format(&out->origin, "%s, and the state folder %s, which this user may not write",
+                     out->origin.message, out->state_dir);
+        *out->state_dir = '\0';
+    }
+    return true;
+}
+
+/* What the flags replace is not read, so its secrets need not be at hand. */
+static bool read_any_file(struct config *out, const struct config_overrides *overrides,
+                          enum config_use use, struct error *error)
+{
+    bool is_one_off = overrides_count(overrides, "url");
+    bool skips_webhooks = overrides_count(overrides, "notify.url");
+    unsigned skipped = (use == CONFIG_FOR_TOOL || is_one_off ? 1U << SECTION_POOL : 0) |
+                       (use == CONFIG_FOR_TOOL || skips_webhooks ? 1U << SECTION_NOTIFY : 0);
+    bool read = overrides->no_file ? parse_file(out, "", "", 0, 0, error)
+                : overrides->path  ? read_named_file(out, overrides->path, skipped, error)
+                : is_one_off       ? borrow_default_file(out, skipped, error)
+                             : read_default_file(out, use == CONFIG_FOR_MINING, skipped, error);
+    out->may_number_socket = is_one_off && !overrides->socket && !*out->socket;
+    out->may_share_state_dir =
+        is_one_off && !overrides->state_dir && !(overrides->path && *out->state_dir);
+    return read;
+}
+
+static void set_default_places(struct config *config)
+{
+    if (!*config->socket)
+        paths_default_socket(config->socket);
+    if (!*config->state_dir)
+        paths_default_state(config->state_dir);
+}
+
+/* Whoever hides their address from a pool does not want a webhook to give it away. */
+static void set_default_proxies(struct config *config)
+{
+    const struct pool_config *pool = config->pools, *end = pool + config->pool_count;
+    while (pool < end && !*pool->proxy.host)
+        pool++;
+    for (size_t i = 0; pool < end && i < config->notify_count; i++)
+        if (!config->notify[i].has_proxy_key)
+            config->notify[i].proxy = pool->proxy;
 }
 
 static bool check_can_mine(const struct config *config, struct error *error)
@@ -85,22 +143,25 @@ static bool check_can_mine(const struct config *config, struct error *error)
 }
 
 enum config_result config_load(struct config *out, const struct config_overrides *overrides,
-                               bool need_pools, struct error *error)
+                               enum config_use use, struct error *error)
 {
-    for (size_t i = 0; i < overrides->count && !overrides_count(overrides, "url"); i++) {
-        if (keys_find(&keys_sections[SECTION_POOL], overrides->settings[i].key)) {
-            error_format(error,
-                         "%s and the other flags of a pool go with --url; add it, or set %s in the "
-                         "file's [[pool]]",
-                         overrides->settings[i].flag, overrides->settings[i].key);
-            return CONFIG_BAD_FLAG;
-        }
-    }
-    if (!read_any_file(out, overrides, need_pools, error))
+    if (!overrides_check(overrides, use, error))
+        return CONFIG_BAD_FLAG;
+    if (!read_any_file(out, overrides, use, error))
         return CONFIG_BAD_FILE;
+    set_default_places(out);
     if (!overrides_apply(out, overrides, error))
         return CONFIG_BAD_FLAG;
-    return !need_pools || check_can_mine(out, error) ? CONFIG_LOADED : CONFIG_BAD_FILE;
+    set_default_proxies(out);
+    return use != CONFIG_FOR_MINING || check_can_mine(out, error) ? CONFIG_LOADED : CONFIG_BAD_FILE;
+}
+
+bool config_parse(struct config *out, const char *path, const char *text, size_t size,
+                  struct error *error)
+{
+    bool parsed = parse_file(out, path, text, size, 0, error);
+    set_default_places(out);
+    return parsed;
 }
 
 void config_free(struct config *config)

@@ -91,6 +91,8 @@ enum notify_format {
     NOTIFY_FORMAT_TEXT,
     NOTIFY_FORMAT_DISCORD,
     NOTIFY_FORMAT_SLACK,
+    NOTIFY_FORMAT_TELEGRAM,
+    NOTIFY_FORMAT_GOTIFY,
 };
 
 enum notify_topic {
@@ -98,13 +100,16 @@ enum notify_topic {
     NOTIFY_DEVICE = 1 << 1,
     NOTIFY_POOL = 1 << 2,
     NOTIFY_BEST_SHARE = 1 << 3,
+    NOTIFY_DAEMON = 1 << 4,
 };
 
 /* A [[notify]] table. */
 struct notify_config {
     char url[CONFIG_WEBHOOK_SIZE]; /* http or https, from the key or `url_file`; a secret */
     enum notify_format format;
-    unsigned events; /* enum notify_topic values */
+    unsigned events;    /* enum notify_topic values */
+    bool has_proxy_key; /* without the key, `proxy` is the first that a pool has */
+    struct url proxy;   /* none while its host is empty */
 };
 
 /* The one certificate to trust. */
@@ -123,7 +128,7 @@ struct suggestion {
 struct pool_config {
     char name[CONFIG_NAME_SIZE]; /* unique; by default from the host and port */
     struct url url;
-    char user[URL_CREDENTIAL_SIZE];     /* from the key or the URL, with placeholders expanded */
+    char user[URL_CREDENTIAL_SIZE];     /* from the key or the URL */
     char password[URL_CREDENTIAL_SIZE]; /* from the key, `password_file` or the URL */
     unsigned weight;                    /* for "split"; 0 is a reserve */
     struct url proxy;                   /* none while its host is empty */
@@ -148,11 +153,13 @@ struct pool_config {
 
 struct config {
     char path[CONFIG_PATH_SIZE]; /* the file that this came from, if any */
+    struct error
+        origin; /* for the log: which of the default file's settings a run with --url has */
 
     char socket[CONFIG_PATH_SIZE];    /* always set */
     char state_dir[CONFIG_PATH_SIZE]; /* always set */
-    /* A one-off run, whose pools come from --url, may run beside others where nobody named these.
-     */
+    /* A one-off run is one whose pools come from --url. It may run beside other runs, unless its
+     * command line, or the file that it names, sets the socket or the state folder. */
     bool may_number_socket, may_share_state_dir;
     char share_log[CONFIG_PATH_SIZE];
     enum log_level log_level;
@@ -178,13 +185,14 @@ struct config {
 
 /* A key of the file, as a flag sets it. */
 struct config_setting {
-    const char *flag; /* as it was typed, for messages */
-    const char *key, *text;
+    const char *flag;       /* as it was typed, for messages */
+    const char *key, *text; /* a key of [[notify]] is written as "notify.url" */
 };
 
 /* What the command line sets. The strings are borrowed, and NULL where it sets nothing. */
 struct config_overrides {
     const char *path, *socket, *state_dir;
+    bool no_file; /* --no-config */
     size_t count;
     struct config_setting settings[CONFIG_MAX_SETTINGS]; /* in the order typed */
 };
@@ -195,11 +203,18 @@ enum config_result {
     CONFIG_BAD_FILE,
 };
 
-/* Finds and reads the file, and applies the overrides. With a URL and no `path`, no file is read.
- * Unless `need_pools`, it is no error that there is no default file, or no pool. Blocks on the
- * disk, touches no network, and is safe in any thread. */
+/* What a command needs of the configuration. Sections that it does not need are not read, because
+ * their secrets may be in variables or credentials that only the daemon has. */
+enum config_use {
+    CONFIG_FOR_TOOL,    /* neither pools nor webhooks; there need be no file */
+    CONFIG_FOR_MINING,  /* everything, with at least one pool */
+    CONFIG_FOR_NOTICES, /* the webhooks, and the pools for their proxy; there need be no pool */
+};
+
+/* Finds and reads the file, and applies the overrides. It blocks on the disk, touches no network,
+ * and is safe in any thread. */
 enum config_result config_load(struct config *out, const struct config_overrides *overrides,
-                               bool need_pools, struct error *error);
+                               enum config_use use, struct error *error);
 
 /* Reads the contents of a file called `path`, as config_load does. It fills in defaults, but needs
  * no pool. `text` has a NUL after its `size` bytes. */

@@ -3,8 +3,8 @@
 #include "common/memory.h"
 #include "config/reading/parse.h"
 #include "config/reading/pool.h"
+#include "config/user_input.h"
 
-#include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -81,10 +81,6 @@ static bool read_places(struct config *config, const struct config_overrides *ov
     for (size_t i = 0; i < COUNT_OF(places); i++)
         if (places[i].text)
             add(&flags, &places[i], error);
-    bool is_one_off = overrides_count(overrides, "url");
-    config->may_number_socket &= is_one_off && !overrides->socket;
-    /* Webhooks' waiting notices are one process's. */
-    config->may_share_state_dir &= is_one_off && !overrides->state_dir && !config->notify_count;
     struct table table = as_table(&flags, SECTION_DAEMON);
     return parse_table(config, &table, error) &&
            ((*config->socket && *config->state_dir) ||
@@ -153,17 +149,25 @@ static bool suits(const struct flag_table *pool, unsigned only_for)
 {
     struct url url;
     struct error unused;
-    return url_parse(&url, find_text(pool, "url"), URL_STRATUM1, &unused) &&
-           (pool_config_kind(&url) & only_for);
+    char *text = user_input_expand(find_text(pool, "url"), &unused);
+    bool is_url = text && url_parse(&url, text, URL_STRATUM1, &unused);
+    free(text);
+    return is_url && (pool_config_kind(&url) & only_for);
+}
+
+/* Returns the kinds of pool that a shared flag is meant for, or 0 if it is meant for all. */
+static unsigned meant_for(const struct config_setting *setting)
+{
+    return strcmp(setting->key, "payout_address") == 0
+               ? FOR_NODE
+               : keys_find(&keys_sections[SECTION_POOL], setting->key)->only_for;
 }
 
 /* A flag that is given once, such as --proxy, holds for each pool that it suits. One that suits
  * none goes to them all, to be accepted or refused there. */
 static void share(struct pool_tables *tables, const struct config_setting *setting)
 {
-    unsigned only_for = strcmp(setting->key, "payout_address") == 0
-                            ? FOR_NODE
-                            : keys_find(&keys_sections[SECTION_POOL], setting->key)->only_for;
+    unsigned only_for = meant_for(setting);
     bool suits_any = false;
     for (size_t i = 0; i < tables->count; i++)
         suits_any |= suits(&tables->pools[i], only_for);
@@ -173,8 +177,8 @@ static void share(struct pool_tables *tables, const struct config_setting *setti
             add(&tables->pools[i], setting, &unused);
 }
 
-static bool replace_pools(struct config *config, struct pool_tables *tables,
-                          const struct config_overrides *overrides, struct error *error)
+static bool add_pools(struct config *config, struct pool_tables *tables,
+                      const struct config_overrides *overrides, struct error *error)
 {
     if (!group_by_pool(tables, overrides, error))
         return false;
@@ -183,8 +187,6 @@ static bool replace_pools(struct config *config, struct pool_tables *tables,
             is_shared(overrides, overrides->settings[i].key))
             share(tables, &overrides->settings[i]);
 
-    sodium_memzero(config->pools, sizeof config->pools);
-    config->pool_count = 0;
     for (size_t i = 0; i < tables->count; i++) {
         struct table table = as_table(&tables->pools[i], SECTION_POOL);
         if (!parse_table(config, &table, error))
@@ -192,6 +194,94 @@ static bool replace_pools(struct config *config, struct pool_tables *tables,
                    error_set(error, "pool %zu of %zu: %s", i + 1, tables->count, error->message);
     }
     pool_config_name_all(config);
+    return true;
+}
+
+/* Without --url, a pool's flag is shared in the same way among the file's pools. */
+static bool amend_pools(struct config *config, const struct config_setting *setting,
+                        struct error *error)
+{
+    struct flag_table flags = {0};
+    add(&flags, setting, error);
+    struct table table = as_table(&flags, SECTION_POOL);
+    unsigned kinds = 0, only_for = meant_for(setting);
+    for (size_t i = 0; i < config->pool_count; i++)
+        kinds |= pool_config_kind(&config->pools[i].url);
+    for (struct pool_config *pool = config->pools; pool < config->pools + config->pool_count;
+         pool++)
+        if ((!(kinds & only_for) || (pool_config_kind(&pool->url) & only_for)) &&
+            !pool_config_read(config, pool, &table, error))
+            return error_set(error, "pool %s: %s", pool->name, error->message);
+    return true;
+}
+
+static bool set_pools(struct config *config, const struct config_overrides *overrides,
+                      struct error *error)
+{
+    if (overrides_count(overrides, "url")) {
+        struct pool_tables *tables = memory_new(sizeof *tables);
+        bool added = add_pools(config, tables, overrides, error);
+        free(tables);
+        return added;
+    }
+    for (size_t i = 0; i < overrides->count; i++)
+        if (is_for(&overrides->settings[i], SECTION_POOL) &&
+            !amend_pools(config, &overrides->settings[i], error))
+            return false;
+    return true;
+}
+
+/* Returns the setting of `key` that comes after `skipped` others, or NULL. */
+static const struct config_setting *find_nth(const struct config_overrides *overrides,
+                                             const char *key, size_t skipped)
+{
+    for (size_t i = 0; i < overrides->count; i++)
+        if (strcmp(overrides->settings[i].key, key) == 0 && skipped-- == 0)
+            return &overrides->settings[i];
+    return NULL;
+}
+
+/* One format serves every webhook. Several go with the webhooks in order. */
+static bool add_webhooks(struct config *config, const struct config_overrides *overrides,
+                         struct error *error)
+{
+    bool has_one_format = overrides_count(overrides, "notify.format") == 1;
+    const struct config_setting *url;
+    for (size_t i = 0; (url = find_nth(overrides, "notify.url", i)); i++) {
+        const struct config_setting *format =
+            find_nth(overrides, "notify.format", has_one_format ? 0 : i);
+        struct flag_table flags = {0};
+        add(&flags, &(struct config_setting){url->flag, "url", url->text}, error);
+        if (format)
+            add(&flags, &(struct config_setting){format->flag, "format", format->text}, error);
+        struct table table = as_table(&flags, SECTION_NOTIFY);
+        if (!parse_table(config, &table, error))
+            return false;
+    }
+    return true;
+}
+
+bool overrides_check(const struct config_overrides *overrides, enum config_use use,
+                     struct error *error)
+{
+    bool has_url = overrides_count(overrides, "url");
+    if (overrides->no_file && overrides->path)
+        return error_set(error, "--config and --no-config contradict each other; keep one");
+    if (overrides->no_file && !has_url && use == CONFIG_FOR_MINING)
+        return error_set(error, "with --no-config there is no pool; add --url");
+    size_t webhooks = overrides_count(overrides, "notify.url");
+    size_t formats = overrides_count(overrides, "notify.format");
+    if (formats && formats != webhooks && (formats > 1 || !webhooks))
+        return error_set(error, "--notify-format goes with --notify; give it once for all of them, "
+                                "or once for each");
+    for (size_t i = 0; i < overrides->count && !has_url; i++) {
+        const struct config_setting *setting = &overrides->settings[i];
+        if (is_for(setting, SECTION_POOL) && !is_shared(overrides, setting->key))
+            return error_set(
+                error, "%s %s; it can only go with --url, or as %s in the file's [[pool]]",
+                setting->flag, is_log_in(setting->key) ? "belongs to one pool" : "is given twice",
+                setting->key);
+    }
     return true;
 }
 
@@ -204,10 +294,5 @@ bool overrides_apply(struct config *config, const struct config_overrides *overr
         !read_section(config, overrides, SECTION_MONITORING, error))
         return false;
     limit_each_gpu(config, overrides);
-    if (!overrides_count(overrides, "url"))
-        return true;
-    struct pool_tables *tables = memory_new(sizeof *tables);
-    bool replaced = replace_pools(config, tables, overrides, error);
-    free(tables);
-    return replaced;
+    return set_pools(config, overrides, error) && add_webhooks(config, overrides, error);
 }

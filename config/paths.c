@@ -61,8 +61,6 @@ bool paths_user_config(char out[CONFIG_PATH_SIZE])
 
 bool paths_resolve(char path[CONFIG_PATH_SIZE], const char *file, struct error *error)
 {
-    if (!user_input_expand(path, CONFIG_PATH_SIZE, error))
-        return false;
     if (!path[0] || path[0] == '/')
         return true;
     char full[3 * CONFIG_PATH_SIZE];

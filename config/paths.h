@@ -17,7 +17,7 @@ void paths_default_state(char out[CONFIG_PATH_SIZE]);
 /* Gives this user's own file, which need not exist. It fails if the user has no home. */
 bool paths_user_config(char out[CONFIG_PATH_SIZE]);
 
-/* Expands "~/" and placeholders, and takes a relative path from the folder of `file`, if that is
+/* Expands "~/", and takes a relative path from the folder of `file`, if that is
  * not empty. The error reads on from the name of the value. */
 bool paths_resolve(char path[CONFIG_PATH_SIZE], const char *file, struct error *error);
 

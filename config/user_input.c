@@ -52,49 +52,59 @@ bool user_input_trim(char *out, size_t capacity, const char *text, struct error 
     return copy(out, capacity, text, length, error);
 }
 
-/* Writes the value of the placeholder at `*cursor`, and steps over it. */
-static bool expand_one(FILE *out, const char **cursor, struct error *error)
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+
+/* Writes the value of the variable whose name is at `*cursor`, and steps past its closing brace. */
+static bool expand_variable(FILE *out, const char **cursor, struct error *error)
 {
-    bool is_variable = **cursor == '$';
-    const char *start = *cursor + (is_variable ? 2 : 1);
-    size_t length = strcspn(start, "}");
+    size_t length = strspn(*cursor, NAME_CHARACTERS);
     char name[128];
-    if (!start[length] || length >= sizeof name)
-        return error_set(error, "has a \"{\" that is not closed");
-    snprintf(name, sizeof name, "%.*s", (int)length, start);
-    *cursor = start + length + 1;
-    if (is_variable) {
-        const char *value = getenv(name);
-        if (!value || !*value)
-            return error_set(error, "uses ${%s}, but that environment variable is not set", name);
-        fputs(value, out);
-        return true;
-    }
-    if (strcasecmp(name, "hostname") != 0)
-        return error_set(error, "uses {%s}; the placeholders are {hostname} and ${VARIABLE}", name);
-    /* Pools cut a user name at its dots, so the domain is left off. */
-    char host[HOST_NAME_MAX + 1] = "";
-    gethostname(host, sizeof host - 1);
-    fwrite(host, 1, strcspn(host, "."), out);
+    if (!length || length >= sizeof name || (*cursor)[length] != '}')
+        return error_set(error, "has a \"${\" that is not followed by a variable's name and \"}\"");
+    snprintf(name, sizeof name, "%.*s", (int)length, *cursor);
+    *cursor += length + 1;
+    const char *value = getenv(name);
+    /* A variable that was filled from a file, as Kubernetes fills them, often has its line end. */
+    size_t size = value ? strlen(value) : 0;
+    while (size && strchr("\r\n", value[size - 1]))
+        size--;
+    if (!size)
+        return error_set(error, "uses ${%s}, but that environment variable is %s", name,
+                         value ? "empty" : "not set");
+    fwrite(value, 1, size, out);
     return true;
 }
 
-bool user_input_expand(char *text, size_t capacity, struct error *error)
+static bool skip(const char **cursor, const char *word)
+{
+    bool matches = strncasecmp(*cursor, word, strlen(word)) == 0;
+    *cursor += matches ? strlen(word) : 0;
+    return matches;
+}
+
+char *user_input_expand(const char *text, struct error *error)
 {
     char *result = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&result, &size);
-    if (!out)
-        return error_set(error, "cannot be expanded: out of memory");
+    if (!out) {
+        error_format(error, "cannot be expanded: out of memory");
+        return NULL;
+    }
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
     bool expanded = true;
-    for (const char *cursor = text; expanded && *cursor;) {
-        if (cursor[0] == '{' || (cursor[0] == '$' && cursor[1] == '{'))
-            expanded = expand_one(out, &cursor, error);
+    while (expanded && *text) {
+        if (skip(&text, "${"))
+            expanded = expand_variable(out, &text, error);
+        else if (skip(&text, "{hostname}")) /* Pools cut a user name at its dots. */
+            fwrite(host, 1, strcspn(host, "."), out);
         else
-            fputc(*cursor++, out);
+            fputc(*text++, out);
     }
     fclose(out);
-    expanded = expanded && user_input_trim(text, capacity, result, error);
+    if (expanded)
+        return result;
     free(result);
-    return expanded;
+    return NULL;
 }

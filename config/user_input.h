@@ -12,5 +12,7 @@ bool user_input_trim(char *out, size_t capacity, const char *text, struct error 
 /* Does the same, but keeps the spaces, as a password must. */
 bool user_input_copy(char *out, size_t capacity, const char *text, struct error *error);
 
-/* Replaces ${VARIABLE} and {hostname} in place. Fails on a variable that is unset or empty. */
-bool user_input_expand(char *text, size_t capacity, struct error *error);
+/* Returns a copy of `text` for the caller to free, with each ${VARIABLE} replaced by its value and
+ * {hostname} by this machine's name without its domain. It returns NULL if a variable is unset or
+ * empty. The error quotes only that variable's name. */
+char *user_input_expand(const char *text, struct error *error);

@@ -20,8 +20,10 @@ enum {
 const char *const config_log_levels[] = {"error", "warning", "info", "debug", NULL};
 static const char *const strategies[] = {"failover", "split", NULL};
 static const char *const channels[] = {"extended", "standard", NULL};
-static const char *const notify_formats[] = {"json", "text", "discord", "slack", NULL};
-static const char *const notify_topics[] = {"block", "device", "pool", "best_share", NULL};
+static const char *const notify_formats[] = {"json",     "text",   "discord", "slack",
+                                             "telegram", "gotify", NULL};
+static const char *const notify_topics[] = {"block",      "device", "pool",
+                                            "best_share", "daemon", NULL};
 
 static const struct key daemon_keys[] = {
     {"socket", value_socket, CONFIG(socket)},
@@ -94,6 +96,7 @@ static const struct key notify_keys[] = {
     {"url_file", value_secret_file, NOTIFY(url)},
     {"format", value_word, NOTIFY(format), .words = notify_formats},
     {"events", value_word_set, NOTIFY(events), .words = notify_topics},
+    {"proxy", value_proxy, NOTIFY(proxy)},
 };
 
 const struct section keys_sections[SECTION_COUNT] = {

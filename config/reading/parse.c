@@ -1,7 +1,5 @@
-/* From a file's text to a struct config: the defaults, and the rules that join keys. */
 #include "config/reading/parse.h"
 
-#include "config/paths.h"
 #include "config/reading/pool.h"
 #include "config/toml/syntax.h"
 #include "config/user_input.h"
@@ -94,10 +92,11 @@ static bool is_web_url(const char *text)
 static bool add_webhook(struct config *config, const struct table *table, struct error *error)
 {
     if (config->notify_count == CONFIG_MAX_NOTIFY) {
-        error_format(error, "there are more than %d [[notify]] tables", CONFIG_MAX_NOTIFY);
+        error_format(error, "there are more than %d webhooks", CONFIG_MAX_NOTIFY);
         return table_locate(table->file, table->element->value_at, error);
     }
-    struct notify_config given = {.events = NOTIFY_BLOCK | NOTIFY_DEVICE | NOTIFY_POOL};
+    struct notify_config given = {.events =
+                                      NOTIFY_BLOCK | NOTIFY_DEVICE | NOTIFY_POOL | NOTIFY_DAEMON};
     if (!table_read(table, &given, error))
         return false;
     const char *key = table_get(table, "url_file") ? "url_file" : "url";
@@ -108,10 +107,17 @@ static bool add_webhook(struct config *config, const struct table *table, struct
 
     struct notify_config *notify = &config->notify[config->notify_count++];
     *notify = given;
-    return (user_input_trim(notify->url, sizeof notify->url, given.url, error) &&
-            is_web_url(notify->url)) ||
+    notify->has_proxy_key = table_get(table, "proxy");
+    if (!user_input_trim(notify->url, sizeof notify->url, given.url, error) ||
+        !is_web_url(notify->url))
+        return table_fail(
+            table, key, error,
+            "must give a URL that starts with https:// or http://, with no space in it");
+    return notify->format != NOTIFY_FORMAT_TELEGRAM ||
+           (strcasestr(notify->url, "/sendMessage?") && strstr(notify->url, "chat_id=")) ||
            table_fail(table, key, error,
-                      "must give a URL that starts with https:// or http://, with no space in it");
+                      "must name the method and the chat for Telegram, as in "
+                      "https://api.telegram.org/botTOKEN/sendMessage?chat_id=CHAT");
 }
 
 /* Sections are read in this order, whatever the file's, since [[gpu]] inherits from [mining]. */
@@ -143,7 +149,8 @@ static bool read_section(struct config *config, size_t id, const struct element 
     return true;
 }
 
-static bool read_root(struct config *config, const struct element *root, struct error *error)
+static bool read_root(struct config *config, const struct element *root, unsigned skipped,
+                      struct error *error)
 {
     const struct element *sections[SECTION_COUNT] = {0};
     for (size_t i = 0; i < root->count; i++) {
@@ -158,13 +165,13 @@ static bool read_root(struct config *config, const struct element *root, struct 
         sections[id] = element;
     }
     for (size_t id = 0; id < SECTION_COUNT; id++)
-        if (sections[id] && !read_section(config, id, sections[id], error))
+        if (sections[id] && !(skipped & 1U << id) && !read_section(config, id, sections[id], error))
             return false;
     return true;
 }
 
-bool config_parse(struct config *out, const char *path, const char *text, size_t size,
-                  struct error *error)
+bool parse_file(struct config *out, const char *path, const char *text, size_t size,
+                unsigned skipped, struct error *error)
 {
     set_defaults(out);
     if (!user_input_copy(out->path, sizeof out->path, path, error))
@@ -173,14 +180,8 @@ bool config_parse(struct config *out, const char *path, const char *text, size_t
     struct document *document = syntax_parse(text, size, &failed_at, error);
     if (!document)
         return table_locate(path, failed_at, error);
-    bool read = read_root(out, document_root(document), error);
+    bool read = read_root(out, document_root(document), skipped, error);
     document_free(document);
     pool_config_name_all(out);
-    out->may_number_socket = !*out->socket;
-    out->may_share_state_dir = !*out->state_dir;
-    if (!*out->socket)
-        paths_default_socket(out->socket);
-    if (!*out->state_dir)
-        paths_default_state(out->state_dir);
     return read;
 }

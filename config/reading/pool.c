@@ -2,7 +2,6 @@
 
 #include "common/memory.h"
 #include "common/text/text.h"
-#include "config/user_input.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -59,8 +58,13 @@ static bool settle_credentials(struct pool_config *pool, const struct table *tab
     if (!merge(pool->password, pool->url.password))
         return table_fail(table, password_key, error,
                           "differs from the password in the URL; keep one");
-    if (!user_input_expand(pool->user, sizeof pool->user, error))
-        return table_blame(table, table_get(table, "user") ? "user" : "url", error);
+    /* Pools print such names as {worker} for the user to fill in. */
+    if (strchr(pool->user, '{'))
+        return table_fail(table, table_get(table, "user") ? "user" : "url", error,
+                          "has a \"{\"; the only placeholders are {hostname} and ${VARIABLE}");
+    if (strstr(pool->cookie_file, "__cookie__:"))
+        return table_fail(table, "cookie_file", error,
+                          "holds the cookie itself; give its file's path");
     /* Through a proxy, loopback is another machine's, which must never be sent our cookie. */
     bool has_usual_cookie = pool->url.protocol == URL_NODE && url_is_loopback(pool->url.host) &&
                             !*pool->proxy.host && !*pool->password;
@@ -107,6 +111,12 @@ bool pool_config_add(struct config *config, const struct table *table, struct er
     struct pool_config *pool = &config->pools[config->pool_count++];
     pool->weight = 1;
     pool->authenticate = true;
+    return pool_config_read(config, pool, table, error);
+}
+
+bool pool_config_read(const struct config *config, struct pool_config *pool,
+                      const struct table *table, struct error *error)
+{
     if (!table_read(table, pool, error))
         return false;
     if (!*pool->chain)

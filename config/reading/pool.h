@@ -7,6 +7,10 @@
 /* Appends the pool to those of `config`. */
 bool pool_config_add(struct config *config, const struct table *table, struct error *error);
 
+/* Sets the table's keys in one of the pools of `config`, and checks the rules again. */
+bool pool_config_read(const struct config *config, struct pool_config *pool,
+                      const struct table *table, struct error *error);
+
 /* Returns the enum pool_kind values that describe a pool at this URL. */
 unsigned pool_config_kind(const struct url *url);
 

@@ -1,7 +1,10 @@
 #include "config/reading/table.h"
 
+#include "common/memory.h"
 #include "common/text/text.h"
+#include "config/user_input.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -26,6 +29,8 @@ const struct element *table_get(const struct table *table, const char *key)
 
 bool table_locate(const char *file, struct position at, struct error *error)
 {
+    if (!*file)
+        return false;
     if (!at.line)
         return error_set(error, "%s: %s", file, error->message);
     return error_set(error, "%s:%u:%u: %s", file, at.line, at.column, error->message);
@@ -101,6 +106,28 @@ void table_explain_unknown(const struct section *section, const char *name, stru
                      name, section->heading);
 }
 
+/* Placeholders are replaced here, so that every key takes them, in each item of a list too. */
+static bool read_value(void *field, struct value value, struct error *error)
+{
+    struct element element = *value.element;
+    bool is_list = element.kind == ELEMENT_LIST;
+    size_t count = is_list ? element.count : 1;
+    struct element *items = memory_new(count * sizeof *items);
+    bool read = true;
+    for (size_t i = 0; read && i < count; i++) {
+        items[i] = is_list ? element.children[i] : element;
+        if (items[i].text)
+            read = (items[i].text = user_input_expand(items[i].text, error));
+    }
+    element.children = items;
+    value.element = is_list ? &element : items;
+    read = read && value.key->read(field, &value, error);
+    for (size_t i = 0; i < count; i++)
+        free((char *)items[i].text);
+    free(items);
+    return read;
+}
+
 bool table_read(const struct table *table, void *target, struct error *error)
 {
     if (table->element->kind != ELEMENT_TABLE) {
@@ -115,8 +142,8 @@ bool table_read(const struct table *table, void *target, struct error *error)
             table_explain_unknown(table->section, element->key, error);
             return table_locate(table->file, element->key_at, error);
         }
-        if (!key->read((char *)target + key->offset, &(struct value){element, key, table->file},
-                       error))
+        if (!read_value((char *)target + key->offset, (struct value){element, key, table->file},
+                        error))
             return table_blame(table, key->name, error);
     }
     return true;

@@ -10,6 +10,7 @@
 
 #include <arpa/inet.h>
 #include <ctype.h>
+#include <errno.h>
 #include <math.h>
 #include <sodium.h>
 #include <stdio.h>
@@ -130,8 +131,12 @@ bool value_secret_file(void *field, const struct value *value, struct error *err
         return false;
     size_t size;
     char *text = file_read(path, MAX_SECRET_FILE, &size, error);
+    /* The path is not quoted, because people type the secret itself in its place. */
     if (!text)
-        return error_set(error, "is of no use: %s", error->message);
+        return error_set(error,
+                         "names a file that cannot be read (%s); it takes the path of a file, or "
+                         "the name of a systemd credential, that holds the secret",
+                         strerror(errno));
     bool set = set_secret(field, value->key->size, text, size, error);
     sodium_memzero(text, size);
     free(text);
@@ -258,7 +263,9 @@ bool value_pool_url(void *field, const struct value *value, struct error *error)
 bool value_proxy(void *field, const struct value *value, struct error *error)
 {
     struct url *url = field;
-    if (is_word(value->element, ""))
+    bool is_on;
+    memset(url, 0, sizeof *url);
+    if (is_word(value->element, "") || (get_boolean(&is_on, value->element) && !is_on))
         return true;
     if (!get_url(url, value, URL_SOCKS5, error))
         return false;

@@ -16,13 +16,13 @@ enum exit_status command_fail(enum exit_status status, const char *format, ...)
     return status;
 }
 
-struct config *command_load_config(const struct options *options, bool need_pools,
+struct config *command_load_config(const struct options *options, enum config_use use,
                                    enum exit_status *status)
 {
     struct config *config = memory_new(sizeof *config);
     struct error error;
-    enum config_result result = config_load(config, &options->config, need_pools, &error);
-    if (result == CONFIG_LOADED && need_pools && !source_check_pools(config, &error))
+    enum config_result result = config_load(config, &options->config, use, &error);
+    if (result == CONFIG_LOADED && use == CONFIG_FOR_MINING && !source_check_pools(config, &error))
         result = CONFIG_BAD_FILE;
     if (result == CONFIG_LOADED)
         return config;
@@ -47,7 +47,7 @@ void command_write_json(FILE *out, json_t *value)
 struct config *command_choose_devices(const struct options *options, struct inventory *gpus,
                                       enum exit_status *status)
 {
-    struct config *config = command_load_config(options, false, status);
+    struct config *config = command_load_config(options, CONFIG_FOR_TOOL, status);
     if (!config)
         return NULL;
     struct error error;

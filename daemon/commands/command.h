@@ -32,6 +32,7 @@ enum flag {
     FLAG_WEB = 1 << 11,
     FLAG_TEST = 1 << 12,
     FLAG_FOR = 1 << 13,
+    FLAG_NOTIFY = 1 << 14,
 };
 
 enum {
@@ -68,7 +69,7 @@ enum exit_status command_fail(enum exit_status status, const char *format, ...) 
 
 /* Returns the configuration, for config_free. On failure prints why, sets `*status` and returns
  * NULL. */
-struct config *command_load_config(const struct options *options, bool need_pools,
+struct config *command_load_config(const struct options *options, enum config_use use,
                                    enum exit_status *status);
 
 /* Prints `value` for --json, and releases it. */

@@ -17,7 +17,7 @@
 
 #define USE_DUTY "launches are sized by themselves; use --duty PERCENT to load a GPU less"
 #define USE_NVIDIA_SMI "hashwarp never changes clocks, fans or power limits; use nvidia-smi"
-#define USE_API "set cgminer_api or metrics under [monitoring] in the file, or use --web"
+#define USE_API "set cgminer_api under [monitoring] in the file, or use --metrics or --web"
 #define USE_SPLIT                                                                                  \
     "several --url make a failover list; for more, set strategy and weight in the file"
 #define USE_PAUSE "use \"hashwarp pause\" and \"hashwarp resume\" from a timer or a script"
@@ -26,6 +26,8 @@
 /* clang-format off */
 const struct flag_entry flags_table[] = {
     {FLAG_CONFIG, {"-c", "--config"}, "FILE", "the configuration file", FIELD(TEXT, config.path)},
+    {FLAG_CONFIG, {"--no-config"}, NULL, "read no configuration file",
+     FIELD(SWITCH, config.no_file)},
 
     {FLAG_POOL, {"-a", "--algo", "--algorithm"}, "sha256d", "the only algorithm",
      .kind = FLAG_KIND_ALGORITHM},
@@ -61,6 +63,11 @@ const struct flag_entry flags_table[] = {
     {FLAG_DAEMON, {"--resume-temp"}, "CELSIUS", "resume it at this", KEY("resume_temperature")},
 
     {FLAG_WEB, {"--web"}, "ADDRESS:PORT", "serve the status page", KEY("web")},
+    {FLAG_DAEMON, {"--metrics"}, "ADDRESS:PORT", "serve metrics for Prometheus", KEY("metrics")},
+    {FLAG_NOTIFY, {"--notify"}, "URL", "a webhook to tell of events, in place of the file's",
+     KEY("notify.url")},
+    {FLAG_NOTIFY, {"--notify-format"}, "FORMAT", "json, text, discord, slack, telegram or gotify",
+     KEY("notify.format")},
     {FLAG_SOCKET, {"--socket"}, "PATH", "the daemon's socket", FIELD(TEXT, config.socket)},
     {FLAG_STATE_DIR, {"--state-dir"}, "FOLDER", "where totals, tuning results and blocks are kept",
      FIELD(TEXT, config.state_dir)},
@@ -70,9 +77,9 @@ const struct flag_entry flags_table[] = {
      "exit after N accepted shares", FIELD(COUNT, stop_after_shares)},
     {FLAG_DAEMON, {"--stop-after-blocks"}, "N", "exit after N accepted blocks",
      FIELD(COUNT, stop_after_blocks)},
-    {FLAG_DAEMON, {"--time-limit"}, "SECONDS", "exit after so long; with 3 if short of such a goal",
+    {FLAG_DAEMON, {"--time-limit"}, "SECONDS", "exit after so long",
      FIELD(DURATION, time_limit)},
-    {FLAG_DAEMON, {"--strict"}, NULL, "fail at a pool's first fault, or if the goal is missed",
+    {FLAG_DAEMON, {"--strict"}, NULL, "fail at a pool's first fault, or if no share is accepted",
      FIELD(SWITCH, strict)},
     {FLAG_DAEMON, {"--report"}, "FILE", "write the final status and each fault as JSON; - prints it",
      FIELD(TEXT, report)},

@@ -17,7 +17,7 @@ static bool test_webhooks(const struct config *config)
     json_t *notices = json_pack("[o]", notice_for_test());
     struct delivery deliveries[CONFIG_MAX_NOTIFY] = {0};
     for (size_t i = 0; i < config->notify_count; i++)
-        post_start(network, config->notify[i].url, payload_make(config->notify[i].format, notices),
+        post_start(network, &config->notify[i], payload_make(config->notify[i].format, notices),
                    on_answered, &deliveries[i]);
     json_decref(notices);
 
@@ -44,9 +44,10 @@ static enum exit_status notify(const struct options *options)
         return command_fail(EXIT_USAGE,
                             "notify needs --test, which sends a notice to each webhook");
     enum exit_status status = EXIT_DONE;
-    struct config *config = command_load_config(options, false, &status);
+    struct config *config = command_load_config(options, CONFIG_FOR_NOTICES, &status);
     if (config && !config->notify_count)
-        status = command_fail(EXIT_BAD_CONFIG, "no webhook is set; add a [[notify]] table");
+        status = command_fail(EXIT_BAD_CONFIG,
+                              "no webhook is set; add a [[notify]] table, or --notify URL");
     else if (config && !test_webhooks(config))
         status = EXIT_FAILED;
     config_free(config);
@@ -56,6 +57,6 @@ static enum exit_status notify(const struct options *options)
 const struct command command_notify = {
     .name = "notify",
     .summary = "with --test, send a notice to each webhook and report its answer",
-    .flags = FLAG_CONFIG | FLAG_TEST,
+    .flags = FLAG_CONFIG | FLAG_NOTIFY | FLAG_TEST,
     .run = notify,
 };

@@ -26,18 +26,18 @@ struct parser {
 };
 
 /* A flag, with the one of its names that was typed. */
-struct typed_flag {
+struct named_flag {
     const struct flag_entry *entry;
     const char *name;
 };
 
-static struct typed_flag flag_at(size_t place)
+static struct named_flag flag_at(size_t place)
 {
     const struct flag_entry *entry = &flags_table[place / FLAG_MAX_NAMES];
-    return (struct typed_flag){entry, entry->names[place % FLAG_MAX_NAMES]};
+    return (struct named_flag){entry, entry->names[place % FLAG_MAX_NAMES]};
 }
 
-static bool is_offered(const struct parser *parser, struct typed_flag flag)
+static bool is_offered(const struct parser *parser, struct named_flag flag)
 {
     return flag.name && (parser->command->flags & flag.entry->group);
 }
@@ -56,7 +56,7 @@ static void describe_to_getopt(struct parser *parser)
     struct option *next = parser->long_names =
         memory_new((flags_count * FLAG_MAX_NAMES + 1) * sizeof *next);
     for (size_t place = 0; place < flags_count * FLAG_MAX_NAMES; place++) {
-        struct typed_flag flag = flag_at(place);
+        struct named_flag flag = flag_at(place);
         if (!is_offered(parser, flag))
             continue;
         int takes = is_foreign(flag.entry) ? optional_argument
@@ -70,16 +70,16 @@ static void describe_to_getopt(struct parser *parser)
 }
 
 /* Returns the flag for one of getopt's results, with a name of NULL if there is none. */
-static struct typed_flag identify(const struct parser *parser, int result)
+static struct named_flag identify(const struct parser *parser, int result)
 {
     if (result >= FIRST_LONG)
         return flag_at((size_t)(result - FIRST_LONG));
     for (size_t place = 0; place < flags_count * FLAG_MAX_NAMES; place++) {
-        struct typed_flag flag = flag_at(place);
+        struct named_flag flag = flag_at(place);
         if (is_offered(parser, flag) && flag.name[1] == result && !flag.name[2])
             return flag;
     }
-    return (struct typed_flag){0};
+    return (struct named_flag){0};
 }
 
 static bool explain_unknown(const struct parser *parser, const char *argument, struct error *error)
@@ -89,7 +89,7 @@ static bool explain_unknown(const struct parser *parser, const char *argument, s
     text_sanitize(name, sizeof name, argument, argument[1] == '-' ? strcspn(argument, "=") : 2);
     struct text_guess guess = {.word = name};
     for (size_t place = 0; place < flags_count * FLAG_MAX_NAMES; place++) {
-        struct typed_flag flag = flag_at(place);
+        struct named_flag flag = flag_at(place);
         if (is_offered(parser, flag) && !is_foreign(flag.entry) && flag.name[1] == '-')
             text_guess_offer(&guess, flag.name);
     }
@@ -112,18 +112,20 @@ static bool add_setting(struct parser *parser, struct config_setting setting, st
         return error_set(error, "there are more than %d flags; use a file", CONFIG_MAX_SETTINGS);
     overrides->settings[overrides->count++] = setting;
     bool is_url = strcmp(setting.key, "url") == 0 || strcmp(setting.key, "proxy") == 0;
-    if (strcmp(setting.key, "password") == 0 || (is_url && strchr(setting.text, '@')))
+    if (strcmp(setting.key, "password") == 0 || strcmp(setting.key, "notify.url") == 0 ||
+        (is_url && strchr(setting.text, '@')))
         hide(parser, setting.text);
     return true;
 }
 
-/* A pool's flags may repeat, for further pools. Of -q and -D, the last counts. */
-static bool set_key(struct parser *parser, struct typed_flag flag, const char *value,
+/* The flags of pools and webhooks may repeat, for further ones. Of -q and -D, the last counts. */
+static bool set_key(struct parser *parser, struct named_flag flag, const char *value,
                     struct error *error)
 {
     struct config_overrides *overrides = &parser->out->config;
     struct config_setting setting = {flag.name, flag.entry->key, value ? value : flag.entry->fixed};
-    for (size_t i = 0; i < overrides->count && flag.entry->group != FLAG_POOL; i++) {
+    for (size_t i = 0; i < overrides->count && !(flag.entry->group & (FLAG_POOL | FLAG_NOTIFY));
+         i++) {
         if (strcmp(overrides->settings[i].key, setting.key) == 0) {
             overrides->settings[i] = setting;
             return !value || error_set(error, "%s is given twice", flag.name);
@@ -154,7 +156,7 @@ static bool check_algorithm(const char *value, struct error *error)
 }
 
 /* Miners disagree on whether -T takes a value. Every ignored flag's value is a number. */
-static bool ignore(const struct parser *parser, struct typed_flag flag, const char *value)
+static bool ignore(const struct parser *parser, struct named_flag flag, const char *value)
 {
     const char *next = optind < parser->count ? parser->out->arguments[optind] : "";
     if (!value && *next && !next[strspn(next, "-.0123456789")])
@@ -163,7 +165,7 @@ static bool ignore(const struct parser *parser, struct typed_flag flag, const ch
     return true;
 }
 
-static bool set_flag(struct parser *parser, struct typed_flag flag, char *value,
+static bool set_flag(struct parser *parser, struct named_flag flag, char *value,
                      struct error *error)
 {
     const struct flag_entry *entry = flag.entry;
@@ -225,7 +227,7 @@ static bool add_operand(struct parser *parser, int index, struct error *error)
 static bool take_flag(struct parser *parser, int result, const char *argument, struct error *error)
 {
     bool is_sound = result != '?' && result != ':';
-    struct typed_flag flag = identify(parser, is_sound ? result : optopt);
+    struct named_flag flag = identify(parser, is_sound ? result : optopt);
     if (!flag.name)
         return explain_unknown(
             parser, argument[1] == '-' ? argument : (char[]){'-', (char)optopt, '\0'}, error);

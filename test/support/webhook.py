@@ -25,7 +25,8 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         receiver = self.server.receiver
         body = self.rfile.read(int(self.headers["Content-Length"])).decode()
-        status, headers = receiver.answers.pop(0) if receiver.answers else (receiver.status, {})
+        status, headers, *reply = (receiver.answers.pop(0) if receiver.answers
+                                   else (receiver.status, {}))
         receiver.posts.append(Post(time.monotonic(), self.path, dict(self.headers), body, status))
         if status is None:
             receiver.closing.wait(PATIENCE)
@@ -34,14 +35,17 @@ class Handler(BaseHTTPRequestHandler):
         for name, value in headers.items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(self.path.encode())  # as an error page may repeat the URL
+        # By default the body repeats the URL, as an error page may.
+        self.wfile.write((json.dumps(*reply) if reply else self.path).encode())
 
     def log_message(self, *_):
         pass
 
 
 class Receiver:
-    """Gives each of `answers`, a status and its headers, and then `status`. None never answers.
+    """Gives each of `answers`, and then `status`. None never answers.
+
+    An answer is a status, its headers, and optionally a body to send as JSON.
 
     `pem` is the file of a key and a certificate for localhost, and makes it speak HTTPS.
     """

@@ -89,8 +89,7 @@ bool outcome_is_settled(const struct outcome *outcome)
 
 bool outcome_has_goal(const struct options *options)
 {
-    bool has_count = options->stop_after_shares || options->stop_after_blocks;
-    return options->strict || (has_count && options->time_limit > 0);
+    return options->strict || options->stop_after_shares || options->stop_after_blocks;
 }
 
 /* With both counts given, the run stops at either, so either will do. */
@@ -130,7 +129,8 @@ enum exit_status outcome_end(struct outcome *outcome, enum exit_status status,
     events_unsubscribe(&outcome->subscriber);
     struct error reason = {""};
     if (status != EXIT_DONE) {
-        error_format(&reason, "mining could not begin; standard error says why");
+        error_format(&reason, "mining could not %s; standard error says why",
+                     last ? "go on" : "begin");
     } else if (outcome->strict_status) {
         status = outcome->strict_status;
         error_format(&reason, "--strict: %s", outcome->first_fault.message);

@@ -52,10 +52,12 @@ static int conclude(void *context, enum service_end end, const struct snapshot *
 static struct config *prepare(const struct options *options, struct inventory *gpus,
                               enum exit_status *status)
 {
-    struct config *config = command_load_config(options, true, status);
+    struct config *config = command_load_config(options, CONFIG_FOR_MINING, status);
     if (!config)
         return NULL;
     log_set_level(config->log_level);
+    if (*config->origin.message)
+        log_info("%s", config->origin.message);
     struct error error;
     if (!inventory_for_mining(gpus, config, &error)) {
         *status = command_fail(EXIT_NO_DEVICE, "%s%s", error.message,
@@ -106,6 +108,6 @@ const struct command command_run = {
     .name = "run",
     .summary = "mine, until SIGTERM or SIGINT",
     .flags = FLAG_CONFIG | FLAG_POOL | FLAG_DEVICES | FLAG_SOCKET | FLAG_STATE_DIR |
-             FLAG_STOP_AFTER_SHARES | FLAG_TRACE | FLAG_DAEMON | FLAG_WEB,
+             FLAG_STOP_AFTER_SHARES | FLAG_TRACE | FLAG_DAEMON | FLAG_WEB | FLAG_NOTIFY,
     .run = run_daemon,
 };

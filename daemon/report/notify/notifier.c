@@ -207,7 +207,7 @@ void notifier_tick(struct notifier *notifier, double now)
         struct payload payload;
         if (outbox_take(&webhook->outbox, webhook->config.format, now, &payload))
             webhook->post =
-                post_start(notifier->network, webhook->config.url, payload, on_answered, webhook);
+                post_start(notifier->network, &webhook->config, payload, on_answered, webhook);
     }
 }
 

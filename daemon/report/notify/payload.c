@@ -7,6 +7,8 @@
 
 enum {
     DISCORD_SUPPRESS_EMBEDS = 1 << 2,
+    /* The middle of the scale. At the default of 0, Gotify's phone app does not alert. */
+    GOTIFY_PRIORITY = 5,
     MAX_LINES_SIZE = 4000,
 };
 
@@ -33,8 +35,8 @@ static char *as_discord(const char *lines)
                           "allowed_mentions", "parse", "flags", DISCORD_SUPPRESS_EMBEDS));
 }
 
-/* Slack gives a meaning to &, < and >, and wants entities in their place. */
-static char *as_slack(const char *lines)
+/* Slack's markup and Telegram's HTML both want entities in the place of &, < and >. */
+static json_t *escaped(const char *before, const char *lines, const char *after)
 {
     static const char *const entities[256] = {['&'] = "&amp;", ['<'] = "&lt;", ['>'] = "&gt;"};
     char text[sizeof "&amp;" * MAX_LINES_SIZE] = "", *end = text;
@@ -42,8 +44,28 @@ static char *as_slack(const char *lines)
         const char *entity = entities[(unsigned char)*lines];
         end = stpcpy(end, entity ? entity : (char[]){*lines, 0});
     }
-    return dump(json_pack("{s:s, s:b, s:b, s:b}", "text", text, "mrkdwn", false, "unfurl_links",
-                          false, "unfurl_media", false));
+    return json_pack("s++", before, text, after);
+}
+
+static char *as_slack(const char *lines)
+{
+    return dump(json_pack("{s:o, s:b, s:b, s:b}", "text", escaped("", lines, ""), "mrkdwn", false,
+                          "unfurl_links", false, "unfurl_media", false));
+}
+
+/* In plain text, Telegram would turn a pool's words into links and commands. The chat's id is in
+ * the URL's query. */
+static char *as_telegram(const char *lines)
+{
+    return dump(json_pack("{s:o, s:s, s:{s:b}}", "text", escaped("<pre>", lines, "</pre>"),
+                          "parse_mode", "HTML", "link_preview_options", "is_disabled", true));
+}
+
+/* Gotify shows a message as plain text, under the name of the application whose token is in the
+ * URL. */
+static char *as_gotify(const char *lines)
+{
+    return dump(json_pack("{s:s, s:i}", "message", lines, "priority", GOTIFY_PRIORITY));
 }
 
 /* Each size, in bytes before escaping, is above that of the longest notice. */
@@ -62,6 +84,11 @@ static const struct service {
     [NOTIFY_FORMAT_DISCORD] = {"application/json", as_discord, 1990, 2, "wait=true"},
     /* Slack takes a message a second, and cuts one at 40,000 characters. */
     [NOTIFY_FORMAT_SLACK] = {"application/json", as_slack, MAX_LINES_SIZE, 1, NULL},
+    /* Telegram takes 4,096 characters, which are 32 KiB at most with their escapes. It allows 20
+     * messages a minute in a group, and this spacing keeps to that even after a burst of three. */
+    [NOTIFY_FORMAT_TELEGRAM] = {"application/json", as_telegram, MAX_LINES_SIZE, 3.5, NULL},
+    /* Gotify sets no limits. The spacing joins a flood of notices into fewer alerts. */
+    [NOTIFY_FORMAT_GOTIFY] = {"application/json", as_gotify, MAX_LINES_SIZE, 1, NULL},
 };
 
 struct payload payload_make(enum notify_format format, const json_t *notices)

@@ -60,8 +60,9 @@ def test_a_goal_of_blocks_that_is_reached_in_time_exits_0(hashwarp):
         assert report["exit_status"] == 0 and report["uptime"] < 60
 
 
-@pytest.mark.parametrize("flags, status", [(["--strict"], 3), (["--stop-after-shares", 1], 0)])
-def test_a_signal_before_the_goal_fails_only_a_run_that_wants_a_verdict(hashwarp, flags, status):
+@pytest.mark.parametrize("flags, status", [
+    ([], 0), (["--strict"], 3), (["--stop-after-shares", 1], 3), (["--stop-after-blocks", 1], 3)])
+def test_a_signal_before_the_goal_fails_the_run(hashwarp, flags, status):
     with Pool(silent=True) as pool:
         assert hashwarp.start(pool, arguments=flags).stop() == status
 

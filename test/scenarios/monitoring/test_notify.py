@@ -1,5 +1,6 @@
 """Webhooks: what they are told, in which form, and what happens when they fail."""
 
+import contextlib
 import json
 import shutil
 import socket
@@ -11,6 +12,7 @@ from support import chain
 from support.certificates import AUTHORITY, certify, write_pems
 from support.fake_gpu import DIFFICULTY, FakeGpus
 from support.program import BINARY, PATIENCE, free_port, to_toml
+from support.servers import need, serving
 from support.v1_pool import Pool
 from support.webhook import SECRET, Receiver
 
@@ -35,8 +37,10 @@ def test_a_test_notice_has_each_service_s_form(hashwarp, receiver):
     done = send_test(hashwarp, {"url": receiver.url.replace("//", "//me:pw@") + "/json"},
                      {"url_file": "url", "format": "text"},
                      {"url": receiver.url + "/discord?thread_id=1", "format": "discord"},
-                     {"url": receiver.url + "/slack", "format": "slack"})
-    assert done.returncode == 0 and done.stdout.count("the receiver answered 200") == 4
+                     {"url": receiver.url + "/slack", "format": "slack"},
+                     {"url": receiver.url + "/sendMessage?chat_id=-1", "format": "telegram"},
+                     {"url": receiver.url + "/message?token=A", "format": "gotify"})
+    assert done.returncode == 0 and done.stdout.count("the receiver answered 200") == 6
     posts = {post.path.rpartition("/")[2]: post for post in receiver.posts}
     text = f"{socket.gethostname()}: this is a test of hashwarp's notifications"
     assert posts["text"].body == text
@@ -48,6 +52,10 @@ def test_a_test_notice_has_each_service_s_form(hashwarp, receiver):
         "content": f"```\n{text}\n```", "allowed_mentions": {"parse": []}, "flags": 4}
     assert json.loads(posts["slack"].body) == {
         "text": text, "mrkdwn": False, "unfurl_links": False, "unfurl_media": False}
+    assert json.loads(posts["sendMessage?chat_id=-1"].body) == {
+        "text": f"<pre>{text}</pre>", "parse_mode": "HTML",
+        "link_preview_options": {"is_disabled": True}}
+    assert json.loads(posts["message?token=A"].body) == {"message": text, "priority": 5}
 
 
 def test_a_failed_test_names_the_cause_and_not_the_url(hashwarp, receiver):
@@ -96,6 +104,33 @@ def test_outages_are_told_in_order_and_retry_after_is_honoured(hashwarp):
         hook.wait_notice(kind="mining_on")
     assert [each["kind"] for each in hook.notices()] == ["failover", "no_pool", "mining_on"]
     assert hook.posts[1].time - hook.posts[0].time >= 2
+
+
+def test_each_service_s_way_of_asking_for_a_wait_is_understood(hashwarp):
+    ways = {"/api/webhooks/1/token": ({"Retry-After": 1500}, {"retry_after": 1500}),
+            "/api/v10/webhooks/1/token": ({"Retry-After": 2}, {"retry_after": 1.5}),
+            "/api/webhooks/2/blocked": ({"Retry-After": 2}, {"code": 0}),
+            "/bot1/sendMessage": ({}, {"ok": False, "parameters": {"retry_after": 2}})}
+    with Pool() as pool, contextlib.ExitStack() as stack:
+        hooks = [stack.enter_context(Receiver(answers=[(429, *way)])) for way in ways.values()]
+        hashwarp.start(pool, notify=[hook.table(url=hook.url + path, events="best_share")
+                                     for hook, path in zip(hooks, ways)])
+        for hook in hooks:
+            hook.wait_notice(event="best_share")
+            assert hook.posts[1].time - hook.posts[0].time >= 1.5
+
+
+def test_a_webhook_goes_through_the_pools_proxy_unless_it_has_its_own(hashwarp, receiver):
+    port, dead = free_port(), f"127.0.0.1:{free_port()}"
+    (path := hashwarp.folder / "notify.toml").write_text(to_toml({
+        "pool": [{"url": dead, "user": "me"}, {"url": dead, "user": "me", "proxy": dead}],
+        "notify": [receiver.table(), receiver.table(proxy=False),
+                   receiver.table(proxy=f"socks5://me:pw@127.0.0.1:{port}")]}))
+    with serving(port, need("microsocks"), "-i", "127.0.0.1", "-p", port, "-u", "me", "-P", "pw"):
+        lines = hashwarp.run("notify", "--test", "-c", path).stdout.splitlines()
+    assert [line.split()[0] for line in lines] == ["FAIL", "ok", "ok"] and len(receiver.posts) == 2
+    assert f"through the proxy {dead}" in lines[0] and "proxy = false" in lines[0]
+    assert hashwarp.run("notify", "--test", "-c", path).stdout.count("through the proxy") == 2
 
 
 def test_a_payout_warning_its_end_and_a_best_share_are_told(hashwarp, receiver):

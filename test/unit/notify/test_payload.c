@@ -9,9 +9,9 @@
 /* Returns notices with reasons of any length, made of what the services give a meaning to. */
 static json_t *hostile_notices(uint64_t *seed)
 {
-    static const char *const pieces[] = {"@everyone", "<!channel>", "<@U1>", "```",
-                                         "&",         "&&&&&&&&",   "\n",    "\"\\",
-                                         "😀",         "\xff",       "[a](b)"};
+    static const char *const pieces[] = {"@everyone", "<!channel>", "<@U1>",  "```",
+                                         "&",         "&&&&&&&&",   "\n",     "\"\\",
+                                         "😀",         "\xff",       "[a](b)", "</pre>"};
     json_t *notices = json_array();
     for (uint64_t count = 1 + unit_random(seed) % 12; count--;) {
         char reason[4096] = "", *end = reason;
@@ -42,10 +42,9 @@ static void test_any_text_keeps_to_each_service_s_limits_and_mentions_no_one(voi
         const char *key;
         size_t limit, added_lines;
     } services[] = {
-        {NOTIFY_FORMAT_JSON, "text", ERROR_SIZE, 0},
-        {NOTIFY_FORMAT_TEXT, NULL, 4096, 0},
-        {NOTIFY_FORMAT_DISCORD, "content", 2000, 2},
-        {NOTIFY_FORMAT_SLACK, "text", 40000, 0},
+        {NOTIFY_FORMAT_JSON, "text", ERROR_SIZE, 0}, {NOTIFY_FORMAT_TEXT, NULL, 4096, 0},
+        {NOTIFY_FORMAT_DISCORD, "content", 2000, 2}, {NOTIFY_FORMAT_SLACK, "text", 40000, 0},
+        {NOTIFY_FORMAT_TELEGRAM, "text", 32768, 0},  {NOTIFY_FORMAT_GOTIFY, "message", 4096, 0},
     };
     uint64_t seed = 1;
     for (size_t round = 0; round < 800; round++) {
@@ -60,10 +59,21 @@ static void test_any_text_keeps_to_each_service_s_limits_and_mentions_no_one(voi
         assert_in_range(strlen(text), 1, services[i].limit);
         assert_in_range(payload.count, 1, json_array_size(notices));
         assert_int_equal(occurrences(text, "\n") + 1, payload.count + services[i].added_lines);
+        if (services[i].format == NOTIFY_FORMAT_TELEGRAM) {
+            char *end = strstr(text, "</pre>");
+            assert_memory_equal(text, "<pre>", strlen("<pre>"));
+            assert_string_equal(end, "</pre>");
+            *end = '\0';
+            text += strlen("<pre>");
+            assert_in_range(strlen(text) - 4 * occurrences(text, "&amp;") -
+                                3 * occurrences(text, "&gt;"),
+                            1, 4096);
+        }
         assert_null(strpbrk(text, "@<"));
         if (services[i].format == NOTIFY_FORMAT_DISCORD)
             assert_int_equal(occurrences(text, "`"), 6);
-        if (services[i].format == NOTIFY_FORMAT_SLACK)
+        if (services[i].format == NOTIFY_FORMAT_SLACK ||
+            services[i].format == NOTIFY_FORMAT_TELEGRAM)
             assert_int_equal(occurrences(text, "&") + occurrences(text, ">"),
                              occurrences(text, "&amp;") + occurrences(text, "&gt;"));
         json_decref(json);
