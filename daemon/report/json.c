@@ -179,7 +179,12 @@ static void put_blocks(json_t *object, const struct snapshot *snapshot)
     json_t *states = put_child(object, "block_states", json_object());
     for (enum block_state state = 0; state < BLOCK_STATES; state++)
         put_count(states, block_state_name(state), snapshot->block_states[state]);
-    put_text(object, "block_warning", snapshot->block_warning.message);
+    const struct problem *lost = problems_latest(&snapshot->problems, "block_lost");
+    struct error warning = {""};
+    if (lost)
+        error_format(&warning, "block %s was lost: %s; see \"hashwarp blocks\"", lost->subject,
+                     lost->cause.message);
+    put_text(object, "block_warning", warning.message);
     json_t *list = put_child(object, "found_blocks", json_array());
     for (size_t i = 0; i < snapshot->block_count; i++)
         json_array_append_new(
@@ -211,6 +216,26 @@ static void put_warning(json_t *object, const struct warning *warning)
     put_text(object, "text", warning->text.message);
 }
 
+static void put_problem(json_t *object, const struct problem *problem)
+{
+    put_text(object, "kind", problem->kind->name);
+    json_object_set_new(object, "subject",
+                        *problem->subject ? json_string(problem->subject) : json_null());
+    put_text(object, "severity", severity_name(problem->severity));
+    put_number(object, "since", problem->since);
+    put_text(object, "title", problem->title);
+    put_text(object, "cause", problem->cause.message);
+    put_text(object, "advice", problem->advice.message);
+}
+
+json_t *status_problems_to_json(const struct problem_list *problems)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < problems->count; i++)
+        put_problem(append_object(list), &problems->items[i]);
+    return list;
+}
+
 static void put_webhook(json_t *object, const struct webhook_snapshot *webhook, size_t index)
 {
     json_object_set_new(object, "name", json_sprintf("webhook %zu", index + 1));
@@ -228,6 +253,7 @@ json_t *status_to_json(const struct snapshot *snapshot)
     put_text(root, "version", HASHWARP_VERSION);
     put_text(root, "state", snapshot->state);
     put_flag(root, "healthy", snapshot->healthy);
+    put_child(root, "problems", status_problems_to_json(&snapshot->problems));
     put_text(root, "strategy", snapshot->strategy);
     put_count(root, "pid", (uint64_t)snapshot->pid);
     put_number(root, "time", snapshot->time);

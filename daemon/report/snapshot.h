@@ -10,6 +10,7 @@
 #include "daemon/mining/devices/device_snapshot.h"
 #include "daemon/mining/meter.h"
 #include "daemon/mining/verdict.h"
+#include "daemon/report/problems/problem.h"
 #include "daemon/report/warnings.h"
 #include "daemon/sources/pool_snapshot.h"
 
@@ -19,6 +20,8 @@ enum {
     SNAPSHOT_RECENT_SHARES = 16,
     SNAPSHOT_RECENT_BLOCKS = 32,
     SNAPSHOT_HISTORY = 300,
+    /* Each is a problem of its own. A test chain can lose hundreds, and more would tell no more. */
+    SNAPSHOT_TROUBLED_BLOCKS = 16,
 };
 
 struct block_snapshot {
@@ -29,7 +32,7 @@ struct block_snapshot {
 /* A [[notify]] table. It goes by its place in the file, since its URL is a secret. */
 struct webhook_snapshot {
     uint64_t waiting, delivered, dropped; /* notices */
-    double last_delivery;                 /* Unix */
+    double last_delivery, last_drop;      /* Unix */
     char error[REASON_SIZE];              /* of the last attempt; "" after a success */
 };
 
@@ -59,10 +62,10 @@ struct snapshot {
     const char *state_dir;
 
     uint64_t block_states[BLOCK_STATES]; /* over all runs */
-    bool has_lost_block;                 /* in the last day */
-    struct error block_warning;          /* which tells of that, or is "" */
-    size_t block_count;
+    size_t block_count, troubled_block_count;
     struct block_snapshot blocks[SNAPSHOT_RECENT_BLOCKS]; /* oldest first */
+    /* The latest that are lost, or that wait after a node has failed to answer, in any order. */
+    struct block_snapshot troubled_blocks[SNAPSHOT_TROUBLED_BLOCKS];
 
     size_t device_count, pool_count, share_count, event_count, history_count;
     struct device_snapshot devices[SNAPSHOT_MAX_DEVICES];
@@ -76,6 +79,8 @@ struct snapshot {
 
     size_t webhook_count;
     struct webhook_snapshot webhooks[CONFIG_MAX_NOTIFY];
+
+    struct problem_list problems; /* found in all of the above */
 };
 
 /* How a view asks for one. The result is valid until control returns to the loop. */

@@ -23,6 +23,10 @@ void status_summarize(const struct snapshot *snapshot, struct error *line)
     if (usable < snapshot->device_count)
         error_format(line, "%s; %zu of %zu devices usable", line->message, usable,
                      snapshot->device_count);
-    if (snapshot->has_lost_block)
-        error_format(line, "%s; a block was lost: see \"hashwarp blocks\"", line->message);
+    size_t count = snapshot->problems.count;
+    if (count)
+        error_format(line, "%s; %s", line->message, snapshot->problems.items->title);
+    if (count > 1)
+        error_format(line, "%s, and %zu more problem%s: see \"hashwarp status\"", line->message,
+                     count - 1, count > 2 ? "s" : "");
 }

@@ -3,5 +3,6 @@
 
 #include "daemon/report/snapshot.h"
 
-/* Writes the state, the rate, the pools being mined and the counts of shares into `line`. */
+/* Writes the state, the rate, the pools being mined, the counts of shares and the worst problem
+ * into `line`. */
 void status_summarize(const struct snapshot *snapshot, struct error *line);

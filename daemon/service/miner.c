@@ -209,8 +209,19 @@ static size_t unwind(void *out, const void *ring, size_t size, size_t capacity, 
 static void describe_blocks(const struct block_list *list, struct snapshot *out)
 {
     memcpy(out->block_states, list->by_state, sizeof out->block_states);
-    block_list_warning(list, out->time, &out->block_warning);
-    out->has_lost_block = *out->block_warning.message;
+    out->troubled_block_count = 0;
+    bool has_last_lost = false;
+    for (size_t i = list->count; i-- && out->troubled_block_count + 1 < SNAPSHOT_TROUBLED_BLOCKS;) {
+        const struct found_block *block = list->blocks[i];
+        bool is_stuck = found_block_is_waiting(block) && *block->reason;
+        if (is_stuck || block_state_is_lost(block->state))
+            out->troubled_blocks[out->troubled_block_count++] =
+                (struct block_snapshot){*block, is_stuck};
+        has_last_lost |= !memcmp(block->share.hash, list->last_lost.share.hash, HASH_SIZE);
+    }
+    if (!has_last_lost && list->last_lost.changed > 0)
+        out->troubled_blocks[out->troubled_block_count++] =
+            (struct block_snapshot){list->last_lost, false};
     out->block_count = list->count < SNAPSHOT_RECENT_BLOCKS ? list->count : SNAPSHOT_RECENT_BLOCKS;
     for (size_t i = 0; i < out->block_count; i++) {
         const struct found_block *block = list->blocks[list->count - out->block_count + i];

@@ -10,6 +10,7 @@
 #include "daemon/mining/devices/process/process_launcher.h"
 #include "daemon/report/monitoring/monitoring.h"
 #include "daemon/report/notify/notifier.h"
+#include "daemon/report/problems/watch.h"
 #include "daemon/report/summary.h"
 #include "daemon/service/miner.h"
 #include "daemon/service/reload.h"
@@ -82,6 +83,7 @@ static const struct snapshot *take_snapshot(void *context)
         service->snapshot.lifetime.blocks += service->blocks.accepted;
     service->snapshot.warnings = service->warnings.list;
     service->snapshot.warning_count = service->warnings.count;
+    problems_review(&service->snapshot, clock_now());
     return &service->snapshot;
 }
 
@@ -148,7 +150,7 @@ static void each_second(struct service *service, double now)
 {
     store_progress(service, now);
     struct error line;
-    status_summarize(take_snapshot(service), &line);
+    status_summarize(&service->snapshot, &line);
     service->options.observer.each_second(service->options.observer.context, &service->snapshot);
     monitoring_record(service->monitoring, &service->snapshot);
     systemd_alive(&service->loop, line.message);
@@ -191,6 +193,7 @@ static void on_tick(uv_timer_t *timer)
     miner_wake(miner, asleep - service->asleep);
     service->asleep = asleep;
     miner_tick(miner);
+    take_snapshot(service); /* so that even a brief problem is told */
     notifier_tick(service->notifier, now);
     if (service->stop_deadline > 0) {
         bool has_notified = service->is_signalled || !notifier_is_delivering(service->notifier);
@@ -303,6 +306,7 @@ static bool close_parts(struct service *service)
     if (service->store)
         store_close(service->store);
     warnings_close(&service->warnings);
+    problems_free(&service->snapshot.problems);
 
     uv_timer_start(&service->timer, on_overdue, CLOSING_TIME, 0);
     uv_unref((uv_handle_t *)&service->timer);

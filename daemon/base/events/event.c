@@ -46,6 +46,9 @@ const struct event_type event_types[EVENT_KINDS] = {
     [EVENT_STORAGE_FAILED] = {"storage_failed", LOG_LEVEL_WARNING, TOPIC_STORAGE},
     [EVENT_STORAGE_RECOVERED] = {"storage_recovered", LOG_LEVEL_INFO, TOPIC_STORAGE},
 
+    [EVENT_PROBLEM] = {"problem", LOG_LEVEL_WARNING, TOPIC_PROBLEM},
+    [EVENT_PROBLEM_ENDED] = {"problem_ended", LOG_LEVEL_INFO, TOPIC_PROBLEM},
+
     [EVENT_RELOADED] = {"reloaded", LOG_LEVEL_INFO, TOPIC_CONFIGURATION},
     [EVENT_RELOAD_FAILED] = {"reload_failed", LOG_LEVEL_ERROR, TOPIC_CONFIGURATION},
     [EVENT_STOOD_STILL] = {"stood_still", LOG_LEVEL_WARNING, TOPIC_NONE},
@@ -55,6 +58,11 @@ const struct event_type event_types[EVENT_KINDS] = {
 
 enum log_level event_level(const struct event *event)
 {
+    /* What another event has logged is no second warning: it only adds advice, or nothing. */
+    if (event_types[event->kind].topic == TOPIC_PROBLEM && event->problem.is_logged)
+        return event->kind == EVENT_PROBLEM ? LOG_LEVEL_INFO : LOG_LEVEL_DEBUG;
+    if (event->kind == EVENT_PROBLEM)
+        return event->problem.level;
     return event->is_warning ? LOG_LEVEL_WARNING : event_types[event->kind].level;
 }
 
@@ -106,9 +114,8 @@ struct error event_text(const struct event *event)
     case EVENT_DEVICE_COOLED:
         return line("%s: cool enough again", subject);
     case EVENT_SENSOR_LOST:
-        return line("%s: its temperature cannot be read, so the limit of %u C is not kept; see "
-                    "whether nvidia-smi shows it, or set max_temperature = 0",
-                    subject, event->heat.limit);
+        return line("%s: its temperature cannot be read, so the limit of %u C is not kept", subject,
+                    event->heat.limit);
     case EVENT_SENSOR_FOUND:
         return line("%s: its heat limit no longer lacks a sensor", subject);
     case EVENT_DEVICE_PAUSED:
@@ -165,6 +172,14 @@ struct error event_text(const struct event *event)
     case EVENT_STORAGE_FAILED:
     case EVENT_STORAGE_RECOVERED:
         return line("%s", reason);
+
+    case EVENT_PROBLEM:
+        if (!event->problem.is_logged)
+            return line("%s: %s; %s", event->problem.title, reason, event->problem.advice);
+        return line("%s%s%s", event->problem.label, *event->problem.label ? ": " : "",
+                    event->problem.advice);
+    case EVENT_PROBLEM_ENDED:
+        return line("%s", event->problem.title);
 
     case EVENT_RELOADED:
         return line("reloaded the configuration%s%s", *reason ? "; " : "", reason);

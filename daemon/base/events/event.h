@@ -54,6 +54,10 @@ enum event_kind {
     EVENT_STORAGE_FAILED,
     EVENT_STORAGE_RECOVERED,
 
+    /* The subject names a problem of the list in report/problems/, and is not for people. */
+    EVENT_PROBLEM,       /* problem, reason: its cause */
+    EVENT_PROBLEM_ENDED, /* problem */
+
     /* These concern the daemon as a whole. */
     EVENT_RELOADED,      /* reason: what was not applied, if anything */
     EVENT_RELOAD_FAILED, /* reason */
@@ -79,6 +83,7 @@ enum event_topic {
     TOPIC_TASK,
     TOPIC_STORAGE,
     TOPIC_CONFIGURATION,
+    TOPIC_PROBLEM,
 };
 
 /* The texts are borrowed for the time of the call. They may be foreign, but hold no secret. */
@@ -116,6 +121,14 @@ struct event {
             uint64_t height;    /* 0 if it is not known */
             bool is_from_earlier_run;
         } block;
+        struct {
+            const char *name; /* of this change: the problem's kind, or the name of its ending */
+            const char *kind, *severity, *subject, *label, *title, *advice;
+            enum notify_topic topic; /* 0 if no webhook is to be told */
+            double patience;
+            enum log_level level;
+            bool is_logged; /* another event has logged the cause, or the end */
+        } problem;
     };
 };
 

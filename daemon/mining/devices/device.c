@@ -94,6 +94,7 @@ static void fail(struct device *device, enum fault fault, const char *reason, do
 {
     enter(device, DEVICE_WAITING, now);
     device->has_failed = true;
+    device->failed_at = now;
     device->had_lasting_fault |= fault == FAULT_LASTING;
     device->strikes = (unsigned)fmin(device->strikes + fault, PARKING_STRIKES);
     device->start_at += fault == FAULT_LASTING ? INFINITY
@@ -141,6 +142,8 @@ static void on_report(struct device *device, const struct report *report, double
     meter_add(&device->meter, (double)report->hashes, now);
     device->hits += counts.right;
     device->hardware_errors += counts.wrong;
+    if (counts.wrong)
+        device->erred_at = now;
     device->wrong_score =
         fmax(device->wrong_score + counts.wrong - (double)counts.right / RIGHT_HITS_PER_WRONG, 0);
 
@@ -350,6 +353,11 @@ void device_describe(const struct device *device, struct device_snapshot *out, d
         .index = is_gpu(device) ? (int)gpu->index : -1,
         .state = state_name(device, now),
         .usable = !device->has_failed,
+        .is_parked = is_parked(device),
+        .is_hot = device->heat.is_hot,
+        .failure_age = now - device->failed_at,
+        .hardware_error_age = now - device->erred_at,
+        .retry_in = fmax(device->start_at - now, 0),
         .paused_until = device->is_paused && isfinite(device->resume_at)
                             ? clock_unix() + device->resume_at - now
                             : NAN,
@@ -368,12 +376,14 @@ void device_describe(const struct device *device, struct device_snapshot *out, d
     memcpy(out->name, gpu->name, sizeof out->name);
     memcpy(out->uuid, gpu->uuid, sizeof out->uuid);
     memcpy(out->variant, device->variant, sizeof out->variant);
+    text_copy(out->failure, sizeof out->failure, device->reason.message);
+    heat_limit_describe(&device->heat, &device->plan.limits, out->heat, sizeof out->heat);
     if (device->has_failed)
-        text_copy(out->reason, sizeof out->reason, device->reason.message);
+        memcpy(out->reason, out->failure, sizeof out->reason);
     else if (isfinite(out->paused_until))
         describe_pause(out, device->resume_at - now);
     else
-        heat_limit_describe(&device->heat, &device->plan.limits, out->reason, sizeof out->reason);
+        memcpy(out->reason, out->heat, sizeof out->reason);
 }
 
 void device_free(struct device *device)

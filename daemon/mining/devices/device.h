@@ -34,12 +34,13 @@ struct device {
     double start_at;                  /* INFINITY while the cause of its failure lasts */
     double last_heard, last_progress; /* when the worker last spoke, and last reported hashes */
     bool was_ever_ready, is_paused;
-    bool had_lasting_fault; /* at any time, even if it is being tried again */
-    double resume_at;       /* when the rig ends the pause; infinite for one that lasts */
-    bool has_failed;        /* and has not been ready since */
-    bool awaits_cause;      /* the worker's exit status will tell why it failed */
-    unsigned strikes;       /* recent failures */
-    double wrong_score;     /* recent wrong hits, less a little for each right one */
+    bool had_lasting_fault;     /* at any time, even if it is being tried again */
+    double resume_at;           /* when the rig ends the pause; infinite for one that lasts */
+    bool has_failed;            /* and has not been ready since */
+    bool awaits_cause;          /* the worker's exit status will tell why it failed */
+    unsigned strikes;           /* recent failures */
+    double wrong_score;         /* recent wrong hits, less a little for each right one */
+    double failed_at, erred_at; /* the latest failure, and the latest wrong hit */
     struct error reason;
     struct error told; /* the reason that was published when it was parked, or "" */
 

@@ -1,8 +1,8 @@
 /* What a device tells about itself. The units are those of daemon/report/snapshot.h. */
 #pragma once
 
-#include "common/worker/message.h"
 #include "common/error.h"
+#include "common/worker/message.h"
 #include "daemon/mining/meter.h"
 #include "daemon/mining/verdict.h"
 
@@ -13,6 +13,11 @@ struct device_snapshot {
     const char *state; /* "starting", "mining", "idle", "paused", "hot", "failed" or "parked" */
     bool usable;       /* neither failed nor parked */
     char reason[REASON_SIZE]; /* why it is not mining, or until when */
+    bool is_parked, is_hot;
+    char failure[REASON_SIZE]; /* the cause of its latest failure, even one that is over; or "" */
+    char heat[REASON_SIZE];    /* why it rests, or why its heat limit is not kept; or "" */
+    double failure_age, hardware_error_age; /* of the latest of each */
+    double retry_in;                        /* after a failure; infinite if retrying is of no use */
     char name[DEVICE_NAME_SIZE], uuid[DEVICE_UUID_SIZE], variant[VARIANT_NAME_SIZE];
     double paused_until; /* Unix; NAN unless a pause ends by itself */
     int pid;             /* 0 without a process */

@@ -43,7 +43,6 @@ static const struct metric daemon_metrics[] = {
     {"hashes_total", DAEMON(rates.hashes), 1, "Hashes done."},
     {"shares_total", DAEMON(totals.shares), 1, "Shares, by what became of them."},
     {"blocks_total", DAEMON(totals.blocks), 1, "Blocks accepted, less those orphaned since."},
-    {"block_lost", DAEMON(has_lost_block), 1, "Whether one was rejected or orphaned within a day."},
     {"best_share_difficulty", DAEMON(totals.best_share), 1, "The most that a share reached."},
     {"expected_share_seconds", DAEMON(expected_share_time), 1, "Mean time to a share."},
     {"expected_block_seconds", DAEMON(expected_block_time), 1, "Mean time to a block."},
@@ -239,6 +238,44 @@ static void write_block_states(FILE *out, const struct snapshot *snapshot)
                      (double)snapshot->block_states[state]);
 }
 
+/* Problems that have no subject can be alike in all three labels, and are then one sample. */
+static void write_problem(FILE *out, const char *name, const struct problem_list *list,
+                          const struct problem *problem)
+{
+    unsigned alike = 0;
+    for (const struct problem *other = list->items; other < list->items + list->count; other++) {
+        if (other->kind != problem->kind || other->severity != problem->severity ||
+            strcmp(other->subject, problem->subject) != 0)
+            continue;
+        if (other < problem)
+            return;
+        alike++;
+    }
+    const struct label labels[] = {{"kind", problem->kind->name},
+                                   {"subject", problem->subject},
+                                   {"severity", severity_name(problem->severity)}};
+    write_sample(out, name, labels, COUNT_OF(labels), alike);
+}
+
+static void write_problems(FILE *out, const struct problem_list *list)
+{
+    const char *name = "hashwarp_problem";
+    write_heading(out, name, "Each problem that stands. Status tells its cause and what to do.");
+    unsigned counts[SEVERITIES] = {0};
+    for (size_t i = 0; i < list->count; i++) {
+        write_problem(out, name, list, &list->items[i]);
+        counts[list->items[i].severity]++;
+    }
+    name = "hashwarp_problems";
+    write_heading(out, name, "How many problems stand, by severity.");
+    for (enum severity severity = 0; severity < SEVERITIES; severity++)
+        write_sample(out, name, &(struct label){"severity", severity_name(severity)}, 1,
+                     counts[severity]);
+    name = "hashwarp_block_lost";
+    write_heading(out, name, "Whether a block was rejected or orphaned within a day.");
+    write_sample(out, name, NULL, 0, problems_latest(list, "block_lost") != NULL);
+}
+
 void metrics_write(FILE *out, const struct snapshot *snapshot)
 {
     write_descriptions(out, snapshot);
@@ -251,6 +288,7 @@ void metrics_write(FILE *out, const struct snapshot *snapshot)
     write_table(out, pool_metrics, COUNT_OF(pool_metrics),
                 (struct subjects){"hashwarp_pool", "pool", snapshot->pools, snapshot->pool_count,
                                   sizeof *snapshot->pools, offsetof(struct pool_snapshot, name)});
+    write_problems(out, &snapshot->problems);
     write_payouts(out, snapshot);
     write_block_states(out, snapshot);
 }

@@ -18,60 +18,53 @@ enum {
     QUIET_TIME = 60 * 60,
 };
 
-/* A topic and subject that has been in trouble. Their number is bounded by the devices and pools
- * that the operator configures. */
+/* A topic and subject that has changed. Their number is bounded by the kinds of problem, and by the
+ * devices and pools that the operator configures. */
 struct watched_state {
     enum event_topic topic;
-    char subject[CONFIG_NAME_SIZE];
-    enum event_kind kind; /* of the latest event */
+    char subject[2 * CONFIG_NAME_SIZE];
+    enum notify_topic audience;
+    bool is_in_trouble, is_trouble_told; /* by the latest change, and by the latest notice */
     double last_change, last_passed;
-    unsigned passed;  /* notices since the state was last quiet */
-    unsigned changes; /* since the last notice */
-    json_t *held;     /* the notice of the latest change, or NULL if it has passed */
+    double not_before; /* a problem has to last until then to be told */
+    unsigned passed;   /* notices since the state was last quiet */
+    unsigned changes;  /* since the last notice */
+    json_t *held;      /* the notice of the latest change, or NULL if it has passed */
 };
 
-/* These are news only after trouble. */
-static bool means_well(enum event_kind kind)
+static void forget_held(struct watched_state *state)
 {
-    return kind == EVENT_DEVICE_RECOVERED || kind == EVENT_DEVICE_COOLED ||
-           kind == EVENT_MINING_ON || kind == EVENT_PAYOUT_GOOD;
-}
-
-/* These say something new even when the last event was of their kind. A parked device, on the
- * other hand, fails in the same way each minute. */
-static bool is_always_new(enum event_kind kind)
-{
-    return kind == EVENT_FAILOVER || kind == EVENT_BEST_SHARE;
+    json_decref(state->held);
+    state->held = NULL;
+    state->changes = 0;
 }
 
 static void pass_if_due(const struct notice_filter *filter, struct watched_state *state, double now)
 {
     double wait =
         state->passed < BURST ? 0 : fmin(FIRST_WAIT * exp2(state->passed - BURST), LONGEST_WAIT);
-    if (!state->held || now < state->last_passed + wait)
+    if (!state->held || now < state->last_passed + wait || now < state->not_before)
         return;
     if (state->changes > 1)
         notice_summarize(state->held, state->changes, now - state->last_passed);
-    filter->pass(filter->context, notice_topic_of(state->kind), state->held);
-    json_decref(state->held);
-    state->held = NULL;
-    state->changes = 0;
+    filter->pass(filter->context, state->audience, state->held);
+    forget_held(state);
+    state->is_trouble_told = state->is_in_trouble;
     state->passed++;
     state->last_passed = now;
 }
 
-/* Returns the state that the event changes, or NULL if the event is no news. */
-static struct watched_state *changed_state(struct notice_filter *filter, const struct event *event)
+/* Returns the state that the event changes. */
+static struct watched_state *state_of(struct notice_filter *filter, const struct event *event)
 {
-    struct watched_state wanted = {.topic = event_types[event->kind].topic};
+    struct watched_state wanted = {.topic = event_types[event->kind].topic,
+                                   .audience = notice_topic_of(event)};
     text_copy(wanted.subject, sizeof wanted.subject, event->subject ? event->subject : "");
     for (size_t i = 0; i < filter->count; i++) {
         struct watched_state *state = &filter->states[i];
         if (state->topic == wanted.topic && strcmp(state->subject, wanted.subject) == 0)
-            return state->kind != event->kind || is_always_new(event->kind) ? state : NULL;
+            return state;
     }
-    if (means_well(event->kind))
-        return NULL;
     filter->states = memory_resize(filter->states, (filter->count + 1) * sizeof wanted);
     filter->states[filter->count] = wanted;
     return &filter->states[filter->count++];
@@ -104,13 +97,18 @@ void notice_filter_offer(struct notice_filter *filter, const struct event *event
         json_decref(notice);
         return;
     }
-    struct watched_state *state =
-        notice_topic_of(event->kind) ? changed_state(filter, event) : NULL;
-    if (!state)
+    if (!notice_topic_of(event))
         return;
+    struct watched_state *state = state_of(filter, event);
+    bool is_too_brief = now < state->not_before && !state->is_trouble_told;
+    state->is_in_trouble = event->kind == EVENT_PROBLEM;
+    state->not_before = state->is_in_trouble ? now + event->problem.patience : 0;
+    if (event->kind == EVENT_PROBLEM_ENDED && is_too_brief) {
+        forget_held(state);
+        return;
+    }
     if (now - state->last_change >= QUIET_TIME)
         state->passed = 0;
-    state->kind = event->kind;
     state->last_change = now;
     state->changes++;
     json_decref(state->held);

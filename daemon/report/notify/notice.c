@@ -14,25 +14,27 @@ enum {
     TEXT_SIZE = ERROR_SIZE - 128,
 };
 
-static const enum notify_topic topics[EVENT_KINDS] = {
-    [EVENT_BLOCK] = NOTIFY_BLOCK,          [EVENT_DEVICE_FAILED] = NOTIFY_DEVICE,
-    [EVENT_DEVICE_PARKED] = NOTIFY_DEVICE, [EVENT_DEVICE_RECOVERED] = NOTIFY_DEVICE,
-    [EVENT_DEVICE_HOT] = NOTIFY_DEVICE,    [EVENT_DEVICE_COOLED] = NOTIFY_DEVICE,
-    [EVENT_NO_POOL] = NOTIFY_POOL,         [EVENT_FAILOVER] = NOTIFY_POOL,
-    [EVENT_MINING_ON] = NOTIFY_POOL,       [EVENT_PAYOUT_WARNING] = NOTIFY_POOL,
-    [EVENT_PAYOUT_GOOD] = NOTIFY_POOL,     [EVENT_BEST_SHARE] = NOTIFY_BEST_SHARE,
-};
-
 static const char *const topic_names[] = {
     [NOTIFY_BLOCK] = "block",
     [NOTIFY_DEVICE] = "device",
     [NOTIFY_POOL] = "pool",
     [NOTIFY_BEST_SHARE] = "best_share",
+    [NOTIFY_DAEMON] = "daemon",
 };
 
-enum notify_topic notice_topic_of(enum event_kind kind)
+static bool is_of_problem(const struct event *event)
 {
-    return topics[kind];
+    return event_types[event->kind].topic == TOPIC_PROBLEM;
+}
+
+enum notify_topic notice_topic_of(const struct event *event)
+{
+    static const enum notify_topic topics[EVENT_KINDS] = {
+        [EVENT_BLOCK] = NOTIFY_BLOCK,
+        [EVENT_FAILOVER] = NOTIFY_POOL,
+        [EVENT_BEST_SHARE] = NOTIFY_BEST_SHARE,
+    };
+    return is_of_problem(event) ? event->problem.topic : topics[event->kind];
 }
 
 static void put_text(json_t *notice, const char *key, const char *text)
@@ -69,9 +71,27 @@ static json_t *notice_new(const char *topic, const char *kind, enum log_level le
     return notice;
 }
 
+static json_t *notice_from_problem(const struct event *event)
+{
+    bool has_ended = event->kind == EVENT_PROBLEM_ENDED;
+    struct error words;
+    error_format(&words, has_ended ? "%s" : "%s: %s; %s", event->problem.title, event->reason,
+                 event->problem.advice);
+    json_t *notice = notice_new(topic_names[event->problem.topic], event->problem.name,
+                                has_ended ? LOG_LEVEL_INFO : event->problem.level, words.message);
+    put_text(notice, "subject", event->problem.subject);
+    put_text(notice, "reason", event->reason);
+    put_text(notice, "problem", event->problem.kind);
+    put_text(notice, "severity", has_ended ? NULL : event->problem.severity);
+    put_text(notice, "advice", has_ended ? NULL : event->problem.advice);
+    return notice;
+}
+
 json_t *notice_from_event(const struct event *event)
 {
-    json_t *notice = notice_new(topic_names[topics[event->kind]], event_types[event->kind].name,
+    if (is_of_problem(event))
+        return notice_from_problem(event);
+    json_t *notice = notice_new(topic_names[notice_topic_of(event)], event_types[event->kind].name,
                                 event_level(event), event_text(event).message);
     put_text(notice, "subject", event->subject);
     put_text(notice, "reason", event->reason);

@@ -6,8 +6,8 @@
 
 #include <jansson.h>
 
-/* Returns the topic under which webhooks hear of a kind of event, or 0 if they do not. */
-enum notify_topic notice_topic_of(enum event_kind kind);
+/* Returns the topic under which webhooks hear of the event, or 0 if they do not. */
+enum notify_topic notice_topic_of(const struct event *event);
 
 /* The caller owns the results. */
 json_t *notice_from_event(const struct event *event);

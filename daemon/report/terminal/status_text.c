@@ -91,6 +91,27 @@ static struct units_text measured(const json_t *object, const char *key, int dec
     return out;
 }
 
+static struct units_text time_of(const json_t *object, const char *key, bool has_date)
+{
+    struct units_text out = {"--:--:--"};
+    double seconds = status_text_number(object, key);
+    time_t when = seconds > 0 && seconds < 1e11 ? (time_t)seconds : 0;
+    struct tm local;
+    strftime(out.text, sizeof out.text, has_date ? "%F %T" : "%T", localtime_r(&when, &local));
+    return out;
+}
+
+static void show_problem(const struct text_sink *sink, const json_t *problem)
+{
+    const char *severity = status_text_text(problem, "severity");
+    enum tone tone = tone_of(severity);
+    bool is_old = (double)time(NULL) - status_text_number(problem, "since") > 12 * 3600;
+    status_text_line(sink, tone, "%s: %s (since %s)", severity, status_text_text(problem, "title"),
+                     time_of(problem, "since", is_old).text);
+    status_text_line(sink, tone, "  %s", status_text_text(problem, "cause"));
+    status_text_line(sink, TONE_PLAIN, "  %s", status_text_text(problem, "advice"));
+}
+
 void status_text_overview(const struct text_sink *sink, const json_t *status)
 {
     const json_t *shares = json_object_get(status, "shares");
@@ -117,12 +138,10 @@ void status_text_overview(const struct text_sink *sink, const json_t *status)
                          units_duration(status_text_number(status, "expected_block_time")).text);
     else
         status_text_line(sink, TONE_PLAIN, "expected: no share or block while nothing is hashed");
-    if (*status_text_text(status, "block_warning"))
-        status_text_line(sink, TONE_BAD, "%s", status_text_text(status, "block_warning"));
     size_t i;
-    const json_t *warning;
-    json_array_foreach (json_object_get(status, "warnings"), i, warning)
-        status_text_line(sink, TONE_WARNING, "warning: %s", status_text_text(warning, "text"));
+    const json_t *problem;
+    json_array_foreach (json_object_get(status, "problems"), i, problem)
+        show_problem(sink, problem);
 }
 
 #define DEVICE_COLUMNS "%-6s %s %-8s %11s %5s %6s %6s %6s"
@@ -142,7 +161,7 @@ void status_text_devices(const struct text_sink *sink, const json_t *status)
                          measured(device, "power", 0, " W").text,
                          measured(device, "joules_per_gigahash", 1, "").text,
                          measured(device, "hardware_errors", 0, "").text);
-        if (*status_text_text(device, "reason"))
+        if (strcmp(state, "paused") == 0 && *status_text_text(device, "reason"))
             status_text_line(sink, tone_of(state), "  %s", status_text_text(device, "reason"));
     }
 }
@@ -169,27 +188,22 @@ static void describe_job(const struct text_sink *sink, const json_t *pool)
 {
     const json_t *payout = json_object_get(pool, "payout");
     double reward = status_text_number(payout, "reward"), paid = status_text_number(payout, "paid");
-    bool is_cheated = json_is_true(json_object_get(payout, "is_short"));
     if (*status_text_text(pool, "chain"))
         status_text_line(
             sink, TONE_PLAIN, "  %s %s, height %s, %s to %s", status_text_text(pool, "chain_title"),
             status_text_text(pool, "network"), measured(payout, "height", 0, "").text,
             status_text_text(pool, "reward_text"), status_text_text(payout, "address"));
     else if (*status_text_text(payout, "address") && reward > 0)
-        status_text_line(sink, is_cheated ? TONE_BAD : TONE_PLAIN,
-                         "  height %s, reward %.9g, %.4g%% to %s",
+        status_text_line(sink, TONE_PLAIN, "  height %s, reward %.9g, %.4g%% to %s",
                          measured(payout, "height", 0, "").text, reward / 1e8, 100 * paid / reward,
                          status_text_text(payout, "address"));
     else if (isfinite(reward))
         status_text_line(sink, TONE_PLAIN, "  height %s, reward %.9g",
                          measured(payout, "height", 0, "").text, reward / 1e8);
     if (json_is_false(json_object_get(pool, "checked")))
-        status_text_line(sink, TONE_WARNING, "  unchecked: the node has judged no proposal");
-    if (*status_text_text(payout, "warning"))
-        status_text_line(sink, is_cheated ? TONE_BAD : TONE_WARNING, "  %s",
-                         status_text_text(payout, "warning"));
+        status_text_line(sink, TONE_PLAIN, "  unchecked: the node has judged no proposal");
     if (status_text_number(pool, "mining_difficulty") > status_text_number(pool, "difficulty"))
-        status_text_line(sink, TONE_WARNING,
+        status_text_line(sink, TONE_PLAIN,
                          "  mining to difficulty %s, as shares would come too fast",
                          units_difficulty(status_text_number(pool, "mining_difficulty")).text);
 }
@@ -210,12 +224,10 @@ void status_text_pools(const struct text_sink *sink, const json_t *status)
             units_difficulty(status_text_number(pool, "difficulty")).text,
             units_duration(status_text_number(pool, "latency")).text,
             measured(shares, "accepted", 0, "").text, measured(shares, "rejected", 0, "").text);
-        if (*status_text_text(pool, "reason"))
-            status_text_line(sink, TONE_BAD, "  %s", status_text_text(pool, "reason"));
         if (json_is_true(json_object_get(pool, "active")))
             describe_job(sink, pool);
         if (status_text_number(shares, "rejected") > 0)
-            status_text_line(sink, TONE_WARNING, "  last refusal: %s",
+            status_text_line(sink, TONE_PLAIN, "  last refusal: %s",
                              status_text_text(pool, "last_reject"));
     }
 }
@@ -225,30 +237,17 @@ void status_text_webhooks(const struct text_sink *sink, const json_t *status)
     size_t i;
     const json_t *webhook;
     json_array_foreach (json_object_get(status, "notify"), i, webhook) {
-        const char *error = status_text_text(webhook, "error");
         double age =
             status_text_number(status, "time") - status_text_number(webhook, "last_delivery");
         struct error last = {""};
         if (isfinite(age))
             error_format(&last, ", the last %s ago", units_duration(fmax(age, 0)).text);
-        status_text_line(
-            sink, *error ? TONE_WARNING : TONE_PLAIN,
-            "%s: %.0f delivered%s; %.0f waiting, %.0f dropped", status_text_text(webhook, "name"),
-            status_text_number(webhook, "delivered"), last.message,
-            status_text_number(webhook, "waiting"), status_text_number(webhook, "dropped"));
-        if (*error)
-            status_text_line(sink, TONE_WARNING, "  %s", error);
+        status_text_line(sink, TONE_PLAIN, "%s: %.0f delivered%s; %.0f waiting, %.0f dropped",
+                         status_text_text(webhook, "name"),
+                         status_text_number(webhook, "delivered"), last.message,
+                         status_text_number(webhook, "waiting"),
+                         status_text_number(webhook, "dropped"));
     }
-}
-
-static struct units_text time_of(const json_t *object, bool has_date)
-{
-    struct units_text out = {"--:--:--"};
-    double seconds = status_text_number(object, "time");
-    time_t when = seconds > 0 && seconds < 1e11 ? (time_t)seconds : 0;
-    struct tm local;
-    strftime(out.text, sizeof out.text, has_date ? "%F %T" : "%T", localtime_r(&when, &local));
-    return out;
 }
 
 #define BLOCK_COLUMNS "%-19s %8s %-10s %5s %16s %s %s"
@@ -267,7 +266,7 @@ void status_text_blocks(const struct text_sink *sink, const json_t *list, size_t
         const char *reason = status_text_text(block, "reason");
         bool is_waiting = json_is_true(json_object_get(block, "waiting"));
         status_text_line(
-            sink, tone_of(state), BLOCK_COLUMNS, time_of(block, true).text,
+            sink, tone_of(state), BLOCK_COLUMNS, time_of(block, "time", true).text,
             measured(block, "height", 0, "").text, state,
             measured(block, "confirmations", 0, "").text, status_text_text(block, "reward_text"),
             fit(status_text_text(block, "source"), 16).text, status_text_text(block, "hash"));
@@ -286,7 +285,7 @@ void status_text_shares(const struct text_sink *sink, const json_t *status, size
         if (i + count >= json_array_size(list))
             status_text_line(sink, tone_of(status_text_text(share, "verdict")),
                              "%s %-10s %s of difficulty %s from %s to %s",
-                             time_of(share, false).text, status_text_text(share, "verdict"),
+                             time_of(share, "time", false).text, status_text_text(share, "verdict"),
                              json_is_true(json_object_get(share, "is_block")) ? "BLOCK" : "share",
                              units_difficulty(status_text_number(share, "difficulty")).text,
                              status_text_text(share, "device"), status_text_text(share, "pool"));
@@ -299,5 +298,5 @@ void status_text_events(const struct text_sink *sink, const json_t *status, size
     json_array_foreach (list, i, event)
         if (i + count >= json_array_size(list))
             status_text_line(sink, tone_of(status_text_text(event, "level")), "%s %s",
-                             time_of(event, false).text, status_text_text(event, "text"));
+                             time_of(event, "time", false).text, status_text_text(event, "text"));
 }

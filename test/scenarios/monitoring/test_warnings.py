@@ -15,7 +15,7 @@ def test_a_reload_is_warned_of_until_the_whole_file_is_in_effect(hashwarp):
         daemon.config.write_text("[minig]\n")
         daemon.command("reload")
         warned(daemon, "minig")
-        assert "warning: the reload changed nothing" in daemon.command("status").stdout
+        assert "  the reload changed nothing" in daemon.command("status").stdout
         daemon.configure(pool, daemon={"socket": hashwarp.folder / "other.sock"})
         daemon.command("reload")
         warned(daemon, "restart")

@@ -31,20 +31,28 @@ static int tear_down(void **state)
 }
 
 /* Returns how many notices have passed in all. */
-static size_t offer(struct notice_filter *filter, enum event_kind kind, const char *subject,
-                    double now)
+static size_t offer_with_patience(struct notice_filter *filter, enum event_kind kind,
+                                  const char *subject, double patience, double now)
 {
     struct event event = {.kind = kind, .subject = subject, .reason = "why"};
     if (kind == EVENT_BLOCK) {
         event.block.pool = "main";
         event.block.state = "found";
-    } else if (kind == EVENT_DEVICE_RECOVERED) {
-        event.device.name = event.device.variant = "x";
-    } else if (kind == EVENT_MINING_ON) {
-        event.pools = "main";
+    } else {
+        event.problem.name = kind == EVENT_PROBLEM ? "device_failed" : "device_recovered";
+        event.problem.title = subject;
+        event.problem.advice = "advice";
+        event.problem.topic = NOTIFY_DEVICE;
+        event.problem.patience = patience;
     }
     notice_filter_offer(filter, &event, now);
     return json_array_size(filter->context);
+}
+
+static size_t offer(struct notice_filter *filter, enum event_kind kind, const char *subject,
+                    double now)
+{
+    return offer_with_patience(filter, kind, subject, 0, now);
 }
 
 static const json_t *last(const struct notice_filter *filter, const char *key)
@@ -53,19 +61,17 @@ static const json_t *last(const struct notice_filter *filter, const char *key)
                            key);
 }
 
-static void test_being_well_is_news_only_after_trouble(void **state)
+static void test_a_problem_is_told_only_if_it_outlasts_its_patience(void **state)
 {
-    assert_int_equal(offer(*state, EVENT_MINING_ON, NULL, 0), 0);
-    assert_int_equal(offer(*state, EVENT_SHARE_REJECTED, "main", 0), 0);
-    assert_int_equal(offer(*state, EVENT_NO_POOL, NULL, 1), 1);
-    assert_int_equal(offer(*state, EVENT_MINING_ON, NULL, 2), 2);
-    assert_int_equal(offer(*state, EVENT_MINING_ON, NULL, 3), 2);
-}
-
-static void test_a_device_that_stays_parked_is_told_once(void **state)
-{
-    for (unsigned now = 0; now < DAY; now += 60)
-        assert_int_equal(offer(*state, EVENT_DEVICE_PARKED, "gpu0", now), 1);
+    struct notice_filter *filter = *state;
+    assert_int_equal(offer(filter, EVENT_SHARE_REJECTED, "main", 0), 0);
+    assert_int_equal(offer_with_patience(filter, EVENT_PROBLEM, "main", 60, 0), 0);
+    assert_int_equal(offer(filter, EVENT_PROBLEM_ENDED, "main", 59), 0);
+    notice_filter_tick(filter, 100);
+    assert_int_equal(offer_with_patience(filter, EVENT_PROBLEM, "main", 60, 100), 0);
+    notice_filter_tick(filter, 160);
+    assert_null(last(filter, "changes"));
+    assert_int_equal(offer(filter, EVENT_PROBLEM_ENDED, "main", 161), 2);
 }
 
 static void test_a_day_of_flapping_is_summarized_and_ends_with_the_true_state(void **state)
@@ -73,12 +79,12 @@ static void test_a_day_of_flapping_is_summarized_and_ends_with_the_true_state(vo
     struct notice_filter *filter = *state;
     for (unsigned now = 0; now <= DAY; now += 10) {
         notice_filter_tick(filter, now);
-        offer(filter, now % 20 ? EVENT_DEVICE_RECOVERED : EVENT_DEVICE_FAILED, "gpu0", now);
+        offer(filter, now % 20 ? EVENT_PROBLEM_ENDED : EVENT_PROBLEM, "gpu0", now);
     }
     notice_filter_tick(filter, DAY + 30 * 60);
     assert_in_range(json_array_size(filter->context), 48, 60);
     assert_string_equal(json_string_value(last(filter, "kind")), "device_failed");
-    assert_contains(json_string_value(last(filter, "text")), "gpu0: why (the last of ");
+    assert_contains(json_string_value(last(filter, "text")), "gpu0: why; advice (the last of ");
 
     json_int_t changes = 0;
     size_t i, count = json_array_size(filter->context);
@@ -89,18 +95,18 @@ static void test_a_day_of_flapping_is_summarized_and_ends_with_the_true_state(vo
                        : 1;
     assert_int_equal(changes, DAY / 10 + 1);
 
-    assert_int_equal(offer(filter, EVENT_DEVICE_RECOVERED, "gpu0", 2 * DAY), count + 1);
-    assert_int_equal(offer(filter, EVENT_DEVICE_FAILED, "gpu0", 2 * DAY), count + 2);
+    assert_int_equal(offer(filter, EVENT_PROBLEM_ENDED, "gpu0", 2 * DAY), count + 1);
+    assert_int_equal(offer(filter, EVENT_PROBLEM, "gpu0", 2 * DAY), count + 2);
 }
 
 static void test_a_flapping_cause_delays_no_other_and_no_block(void **state)
 {
     size_t count = 0;
     for (unsigned i = 0; i < 100; i++)
-        count = offer(*state, i % 2 ? EVENT_DEVICE_RECOVERED : EVENT_DEVICE_FAILED, "gpu0", 0);
+        count = offer(*state, i % 2 ? EVENT_PROBLEM_ENDED : EVENT_PROBLEM, "gpu0", 0);
     assert_int_equal(count, 4);
-    assert_int_equal(offer(*state, EVENT_DEVICE_FAILED, "gpu1", 0), ++count);
-    assert_int_equal(offer(*state, EVENT_DEVICE_HOT, "gpu0", 0), ++count);
+    assert_int_equal(offer(*state, EVENT_PROBLEM, "gpu1", 0), ++count);
+    assert_int_equal(offer(*state, EVENT_PROBLEM, "heat of gpu0", 0), ++count);
     for (char hash[] = "00!"; hash[2] < '~'; hash[2]++)
         assert_int_equal(offer(*state, EVENT_BLOCK, hash, 0), ++count);
 }
@@ -128,8 +134,7 @@ static void test_a_block_that_is_sent_again_and_again_is_told_once_for_each_verd
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(test_being_well_is_news_only_after_trouble),
-        TEST(test_a_device_that_stays_parked_is_told_once),
+        TEST(test_a_problem_is_told_only_if_it_outlasts_its_patience),
         TEST(test_a_day_of_flapping_is_summarized_and_ends_with_the_true_state),
         TEST(test_a_flapping_cause_delays_no_other_and_no_block),
         TEST(test_a_block_that_is_sent_again_and_again_is_told_once_for_each_verdict),
