@@ -34,3 +34,12 @@ double clock_thread(void)
 {
     return seconds_on(CLOCK_THREAD_CPUTIME_ID);
 }
+
+void clock_init_condition(pthread_cond_t *condition)
+{
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(condition, &attributes);
+    pthread_condattr_destroy(&attributes);
+}

@@ -72,7 +72,7 @@ struct line_writer *line_writer_start(int descriptor)
     writer->descriptor = descriptor;
     pthread_mutex_init(&writer->lock, NULL);
     pthread_cond_init(&writer->added, NULL);
-    pthread_cond_init(&writer->drained, NULL);
+    clock_init_condition(&writer->drained);
     STAILQ_INIT(&writer->lines);
     pthread_t thread;
     if (pthread_create(&thread, NULL, write_lines, writer) == 0)
@@ -102,7 +102,7 @@ bool line_writer_drain(struct line_writer *writer, double seconds)
     struct timespec deadline = clock_deadline(seconds);
     pthread_mutex_lock(&writer->lock);
     for (int late = 0; writer->waiting && !late;)
-        late = pthread_cond_clockwait(&writer->drained, &writer->lock, CLOCK_MONOTONIC, &deadline);
+        late = pthread_cond_timedwait(&writer->drained, &writer->lock, &deadline);
     bool is_empty = !writer->waiting;
     pthread_mutex_unlock(&writer->lock);
     return is_empty;

@@ -34,7 +34,12 @@ struct queue {
 
 static struct queue *queues, *abandoned_queues;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t some_task_has_run = PTHREAD_COND_INITIALIZER;
+static pthread_cond_t some_task_has_run;
+
+__attribute__((constructor)) static void make_condition(void)
+{
+    clock_init_condition(&some_task_has_run);
+}
 
 /* Returns the link that points to the queue, or the one that ends the list. */
 static struct queue **find(const char *name)
@@ -101,7 +106,7 @@ static void advance(struct queue *queue, double seconds)
     struct timespec deadline = clock_deadline(seconds);
     pthread_mutex_lock(&lock);
     for (int late = 0; !queue->has_run && !late;)
-        late = pthread_cond_clockwait(&some_task_has_run, &lock, CLOCK_MONOTONIC, &deadline);
+        late = pthread_cond_timedwait(&some_task_has_run, &lock, &deadline);
     bool has_run = queue->has_run;
     queue->has_run = false;
     pthread_mutex_unlock(&lock);

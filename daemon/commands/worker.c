@@ -7,6 +7,7 @@
 #include "cuda/worker.h"
 #include "daemon/commands/command.h"
 
+#include <dirent.h>
 #include <limits.h>
 #include <signal.h>
 #include <string.h>
@@ -65,6 +66,22 @@ static bool bind_to_parent(void)
            (maker.pid == getppid() || getppid() != 1);
 }
 
+/* A worker that hangs in the driver must not keep a port or a lock of the daemon's. closefrom would
+ * need glibc 2.34. */
+static void close_inherited_descriptors(void)
+{
+    DIR *folder = opendir("/proc/self/fd");
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        unsigned long descriptor;
+        if (text_to_unsigned(&descriptor, entry->d_name, INT_MAX) &&
+            descriptor > MESSAGE_DESCRIPTOR && (int)descriptor != dirfd(folder))
+            close((int)descriptor);
+    }
+    closedir(folder);
+}
+
 static enum exit_status run(const struct options *options)
 {
     const struct role *role = NULL;
@@ -75,6 +92,7 @@ static enum exit_status run(const struct options *options)
     if (!role || !bind_to_parent())
         return command_fail(EXIT_USAGE, "workers are started by \"hashwarp run\"");
 
+    close_inherited_descriptors();
     prctl(PR_SET_NAME, "hashwarp-worker");
     /* A terminal signals the whole process group; what follows is for the parent to decide. */
     signal(SIGINT, SIG_IGN);

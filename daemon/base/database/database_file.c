@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <sodium.h>
 #include <sqlite3.h>
 #include <stdlib.h>
@@ -136,12 +135,14 @@ static bool make_tables(struct sql *sql)
  * is shared memory, so two machines that used it over a network would corrupt the database. */
 static bool choose_journal(struct database_file *file)
 {
-    enum {
-        LUSTRE_MAGIC = 0x0bd00bd0,
-        GPFS_MAGIC = 0x47504653
+    static const uint32_t networked[] = {
+        0x00006969, /* NFS */
+        0xfe534d42, /* SMB2 */
+        0xff534d42, /* CIFS */
+        0x00c36400, /* Ceph */
+        0x0bd00bd0, /* Lustre */
+        0x47504653, /* GPFS */
     };
-    static const uint32_t networked[] = {NFS_SUPER_MAGIC,  SMB2_SUPER_MAGIC, CIFS_SUPER_MAGIC,
-                                         CEPH_SUPER_MAGIC, LUSTRE_MAGIC,     GPFS_MAGIC};
     const char *pragma = "PRAGMA journal_mode = WAL";
     struct statfs system = {0};
     statfs(file->folder, &system);

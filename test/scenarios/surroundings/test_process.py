@@ -35,6 +35,15 @@ def test_signals_that_the_parent_blocked_or_ignored_still_work(hashwarp):
         assert daemon.stop_in_time() == 0
 
 
+def test_a_worker_keeps_no_descriptor_that_the_daemon_inherited(hashwarp):
+    hashwarp.wrapper = ["sh", "-c", 'exec "$@" 9>inherited', "sh"]
+    with Pool() as pool:
+        daemon = hashwarp.start(pool)
+        worker = daemon.wait_accepted()["devices"][0]["pid"]
+        assert [Path(f"/proc/{pid}/fd/9").exists()
+                for pid in (daemon.process.pid, worker)] == [True, False]
+
+
 def processor_seconds(daemon):
     fields = Path(f"/proc/{daemon.process.pid}/stat").read_text().rsplit(")")[-1].split()
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")

@@ -21,7 +21,6 @@ static int spawn(pid_t *pid, int descriptor, const char *const arguments[])
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, descriptor, MESSAGE_DESCRIPTOR);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addclosefrom_np(&actions, MESSAGE_DESCRIPTOR + 1);
     int failure =
         posix_spawn(pid, "/proc/self/exe", &actions, NULL, (char *const *)arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
