@@ -7,6 +7,7 @@
 
 #include <arpa/inet.h>
 #include <ctype.h>
+#include <fnmatch.h>
 #include <sodium.h>
 #include <stdio.h>
 #include <string.h>
@@ -173,30 +174,86 @@ static char *unwrap(char *text)
     return text + 1;
 }
 
+/* cgminer takes a proxy and a bar before the URL, as in "socks5:127.0.0.1:9050|stratum+tcp://...".
+ */
+static bool take_proxy(struct url *out, char **text, struct error *error)
+{
+    char *bar = strchr(*text, '|');
+    if (!bar || fnmatch("@(socks[45]?([ah]):|http?(0):[!/])*", *text, FNM_EXTMATCH) != 0)
+        return true;
+    if (strncmp(*text, "socks5", strlen("socks5")) != 0)
+        return error_set(error,
+                         "the proxy before the | must be SOCKS5, as in socks5:HOST:PORT|URL");
+    *bar = '\0';
+    char *proxy = strchr(*text, ':') + 1;
+    *text = bar + 1;
+    return (user_input_copy(out->proxy, sizeof out->proxy, proxy + strspn(proxy, "/"), error) &&
+            *out->proxy) ||
+           error_set(error, "the proxy before the | must be a host and a port");
+}
+
+/* These are bfgminer's, and pools print them for every miner. Those without advice are accepted,
+ * since they ask for what hashwarp does anyway. */
+static const struct {
+    const char *pattern, *advice;
+} fragments[] = {
+    {"@(?(no)xnsub|skipcbcheck|cksuggest|notls|noredirect)", NULL},
+    {"@(tls|tlsca)?(=*)", "write stratum+ssl:// instead"},
+    {"redirect?(=*)", "set allow_redirect in the file instead"},
+    {"cksuggest=*", "use --suggest-diff or suggest_difficulty instead"},
+    {"getcbaddr?(=*)", "use --payout-address or payout_address instead"},
+    {"*", "remove it; only #xnsub has an effect"},
+};
+
+static bool take_fragments(struct url *out, char *text, struct error *error)
+{
+    char *rest = strchr(text, '#');
+    if (!rest)
+        return true;
+    *rest++ = '\0';
+    for (const char *word; (word = strtok_r(rest, "#,&", &rest));) {
+        size_t i = 0;
+        while (fnmatch(fragments[i].pattern, word, FNM_EXTMATCH | FNM_CASEFOLD) != 0)
+            i++;
+        if (fragments[i].advice)
+            return error_set(error, "the URL has a word after # that hashwarp does not take; %s",
+                             fragments[i].advice);
+        out->has_xnsub |= out->protocol == URL_STRATUM1 && strcasecmp(word, "xnsub") == 0;
+    }
+    return true;
+}
+
+/* Services that host nodes put the key to an account in the path. Such a key is long, while the
+ * other words in a node's path, except for a wallet's name, are short. */
+static bool has_key_in_path(const struct url *url)
+{
+    enum {
+        SHORTEST_KEY = 16
+    };
+    return url->protocol == URL_NODE && strlen(url->path) >= SHORTEST_KEY &&
+           strncmp(url->path, "wallet/", strlen("wallet/")) != 0;
+}
+
 static bool parse(struct url *out, char *text, enum url_protocol assumed, struct error *error)
 {
     if (strchr(text, ' '))
         return error_set(error, "the URL holds a space; give the URL alone, without flags");
-    const struct scheme *scheme = take_scheme(&text, assumed, error);
+    const struct scheme *scheme =
+        take_proxy(out, &text, error) ? take_scheme(&text, assumed, error) : NULL;
     if (!scheme)
         return false;
     out->protocol = scheme->protocol;
     out->tls = scheme->tls;
     if (strstr(text, "://"))
         return error_set(error, "the URL has two schemes; keep one");
-    if (!take_credentials(out, &text, error))
-        return false;
-    char *fragment = strchr(text, '#');
-    out->has_xnsub =
-        fragment && out->protocol == URL_STRATUM1 && strcasecmp(fragment, "#xnsub") == 0;
-    if (out->has_xnsub)
-        *fragment = '\0';
-    if (!take_path(out, text, error) || !take_host(out, &text, error) ||
+    if (!take_credentials(out, &text, error) || !take_fragments(out, text, error) ||
+        !take_path(out, text, error) || !take_host(out, &text, error) ||
         !set_port(out, text, scheme, error))
         return false;
     bool ipv6 = strchr(out->host, ':');
     snprintf(out->text, sizeof out->text, "%s://%s%s%s:%u%s%s", scheme->name, ipv6 ? "[" : "",
-             out->host, ipv6 ? "]" : "", out->port, *out->path ? "/" : "", out->path);
+             out->host, ipv6 ? "]" : "", out->port, *out->path ? "/" : "",
+             has_key_in_path(out) ? "***" : out->path);
     return true;
 }
 
@@ -209,6 +266,13 @@ bool url_parse(struct url *out, const char *text, enum url_protocol assumed, str
     bool parsed = parse(out, unwrap(copy), assumed, error);
     sodium_memzero(copy, sizeof copy);
     return parsed;
+}
+
+bool url_has_secret(const char *text)
+{
+    struct url url;
+    struct error unused;
+    return strchr(text, '@') || (url_parse(&url, text, URL_NODE, &unused) && has_key_in_path(&url));
 }
 
 bool url_is_host(const char *text)

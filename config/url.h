@@ -29,11 +29,15 @@ struct url {
     char path[URL_PATH_SIZE]; /* without the slashes around it: a V2 authority key, a node's path */
     char user[URL_CREDENTIAL_SIZE];
     char password[URL_CREDENTIAL_SIZE];
-    char text[URL_TEXT_SIZE]; /* the clean spelling, without credentials: safe to show */
+    char text[URL_TEXT_SIZE];  /* the clean spelling, without credentials or a key: safe to show */
+    char proxy[URL_TEXT_SIZE]; /* HOST:PORT, if it has cgminer's form "socks5:HOST:PORT|URL" */
 };
 
 /* Reads a URL as people paste it. Without a scheme it is `assumed`. The error holds no secret. */
 bool url_parse(struct url *out, const char *text, enum url_protocol assumed, struct error *error);
+
+/* Tells whether a URL, as it was typed, holds anything that other users must not see. */
+bool url_has_secret(const char *text);
 
 /* Tells whether a name or an address from a peer may stand in a URL, and brings no other part with
  * it. */

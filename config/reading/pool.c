@@ -124,6 +124,8 @@ bool pool_config_read(const struct config *config, struct pool_config *pool,
     if (!*pool->url.host)
         return table_fail(table, "url", error,
                           "is missing; add a line like url = \"stratum+tcp://pool.example:3333\"");
+    if (*pool->url.proxy && !value_read_proxy(&pool->proxy, pool->url.proxy, error))
+        return table_fail(table, "url", error, "has a proxy that %s", error->message);
     pool->extranonce_subscribe |= pool->url.has_xnsub;
     if (*pool->name && name_is_taken(config, pool))
         return table_fail(table, "name", error, "\"%s\" is already another pool's", pool->name);

@@ -245,19 +245,15 @@ bool value_host_names(void *field, const struct value *value, struct error *erro
     return true;
 }
 
-static bool get_url(struct url *out, const struct value *value, enum url_protocol assumed,
-                    struct error *error)
-{
-    return need_text(value, error) && (url_parse(out, value->element->text, assumed, error) ||
-                                       error_set(error, "is wrong: %s", error->message));
-}
-
 bool value_pool_url(void *field, const struct value *value, struct error *error)
 {
     struct url *url = field;
-    return get_url(url, value, URL_STRATUM1, error) &&
-           (url->protocol != URL_SOCKS5 ||
-            error_set(error, "names a proxy; give that as proxy, and the pool as url"));
+    if (!need_text(value, error))
+        return false;
+    if (!url_parse(url, value->element->text, URL_STRATUM1, error))
+        return error_set(error, "is wrong: %s", error->message);
+    return url->protocol != URL_SOCKS5 ||
+           error_set(error, "names a proxy; give that as proxy, and the pool as url");
 }
 
 bool value_proxy(void *field, const struct value *value, struct error *error)
@@ -267,8 +263,13 @@ bool value_proxy(void *field, const struct value *value, struct error *error)
     memset(url, 0, sizeof *url);
     if (is_word(value->element, "") || (get_boolean(&is_on, value->element) && !is_on))
         return true;
-    if (!get_url(url, value, URL_SOCKS5, error))
-        return false;
+    return need_text(value, error) && value_read_proxy(url, value->element->text, error);
+}
+
+bool value_read_proxy(struct url *url, const char *text, struct error *error)
+{
+    if (!url_parse(url, text, URL_SOCKS5, error))
+        return error_set(error, "is wrong: %s", error->message);
     if (url->protocol != URL_SOCKS5)
         return error_set(error, "must be a SOCKS5 proxy, as in \"socks5://127.0.0.1:9050\"");
     if (strlen(url->user) > MAX_SOCKS5_CREDENTIAL || strlen(url->password) > MAX_SOCKS5_CREDENTIAL)
@@ -404,6 +405,24 @@ static bool select_gpu(struct gpu_selection *selection, const struct element *el
     return true;
 }
 
+/* cgminer takes a range of indices, such as 0-3, in the place of one. */
+static bool select_gpu_word(struct gpu_selection *selection, char *word, struct error *error)
+{
+    unsigned long first, last;
+    char *dash = strchr(word, '-');
+    if (!dash || !isdigit((unsigned char)*word) ||
+        !text_to_unsigned(&last, dash + 1, MAX_GPU_INDEX))
+        return select_gpu(selection, &(struct element){.kind = ELEMENT_TEXT, .text = word}, error);
+    *dash = '\0';
+    if (!text_to_unsigned(&first, word, last))
+        return error_set(error, "has a range that is not a lower and a higher index, as in 0-3");
+    for (unsigned long i = first; i <= last; i++)
+        if (!select_gpu(selection, &(struct element){.kind = ELEMENT_NUMBER, .number = (double)i},
+                        error))
+            return false;
+    return true;
+}
+
 static bool select_gpu_list(struct gpu_selection *selection, const char *text, struct error *error)
 {
     char list[GPU_LIST_SIZE];
@@ -414,7 +433,7 @@ static bool select_gpu_list(struct gpu_selection *selection, const char *text, s
         return true;
     char *rest;
     for (char *word = strtok_r(list, ", ", &rest); word; word = strtok_r(NULL, ", ", &rest))
-        if (!select_gpu(selection, &(struct element){.kind = ELEMENT_TEXT, .text = word}, error))
+        if (!select_gpu_word(selection, word, error))
             return false;
     return selection->count || error_set(error, "is empty; for no GPU, write \"none\"");
 }

@@ -37,5 +37,8 @@ value_reader value_gpus;                  /* struct gpu_selection */
  * same card. */
 bool value_same_gpu(const struct gpu_name *a, const struct gpu_name *b);
 
+/* Reads the URL of a SOCKS5 proxy. */
+bool value_read_proxy(struct url *url, const char *text, struct error *error);
+
 /* Fails unless a Unix socket can have this path. */
 bool value_fits_socket(const char *path, struct error *error);

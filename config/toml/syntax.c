@@ -48,7 +48,10 @@ struct document *syntax_parse(const char *text, size_t size, struct position *fa
     if (!check_limits(text, size, failed_at, error))
         return NULL;
     struct document *document = document_parse(text, size, failed_at, error);
-    if (!document) {
+    if (!document && text[strspn(text, " \t\r\n")] == '{') {
+        error_format(error, "this is JSON, as other miners read it; the file must be TOML, which "
+                            "\"man hashwarp.toml\" describes");
+    } else if (!document) {
         remove_quotations(error->message);
         error_format(error, "%s; the file must be TOML in UTF-8", error->message);
     }

@@ -6,22 +6,6 @@
 
 #define FIELD(type, field) .kind = FLAG_KIND_##type, .offset = offsetof(struct options, field)
 #define KEY(name) .kind = FLAG_KIND_SETTING, .key = (name)
-#define IGNORED(reason, ...)                                                                       \
-    {                                                                                              \
-        FLAG_DAEMON, {__VA_ARGS__}, NULL, reason, .kind = FLAG_KIND_IGNORED                        \
-    }
-#define REFUSED(advice, ...)                                                                       \
-    {                                                                                              \
-        FLAG_DAEMON, {__VA_ARGS__}, NULL, advice, .kind = FLAG_KIND_REFUSED                        \
-    }
-
-#define USE_DUTY "launches are sized by themselves; use --duty PERCENT to load a GPU less"
-#define USE_NVIDIA_SMI "hashwarp never changes clocks, fans or power limits; use nvidia-smi"
-#define USE_API "set cgminer_api under [monitoring] in the file, or use --metrics or --web"
-#define USE_SPLIT                                                                                  \
-    "several --url make a failover list; for more, set strategy and weight in the file"
-#define USE_PAUSE "use \"hashwarp pause\" and \"hashwarp resume\" from a timer or a script"
-#define USE_URL "the URL's scheme decides the protocol, and a node's methods are found by asking"
 
 /* clang-format off */
 const struct flag_entry flags_table[] = {
@@ -99,51 +83,6 @@ const struct flag_entry flags_table[] = {
     {FLAG_FOR, {"--for"}, "TIME", "resume after so long, such as 90 (seconds), 15m or 2h",
      FIELD(DURATION, pause_time)},
     {FLAG_TEST, {"--test"}, NULL, "send each webhook a notice", FIELD(SWITCH, test)},
-
-    /* Flags of ccminer, cpuminer and cgminer that a pasted line may keep. */
-    IGNORED("hashwarp tries again until it is stopped, or until --time-limit", "-r", "--retries"),
-    IGNORED("the pause grows with each failure by itself", "-R", "--retry-pause"),
-    IGNORED("a silent pool is left after job_timeout, and the log is plain text",
-            "-T", "--timeout", "--text-only"),
-    IGNORED("work is renewed when it changes", "-s", "--scantime", "--scan-time"),
-    IGNORED("work is renewed when it changes", "-Q", "--queue", "-E", "--expiry"),
-    IGNORED(USE_URL, "--no-longpoll", "--no-getwork", "--no-gbt"),
-    IGNORED(USE_URL, "--no-stratum", "--fix-protocol"),
-    IGNORED("that is the default", "--no-extranonce", "-e", "--no-redirect", "--failover-only"),
-    IGNORED("a share is sent for as long as its job is valid", "--submit-stale",
-            "--no-submit-stale"),
-    IGNORED("\"hashwarp top\" shows rates and difficulties", "-N", "--statsavg", "--show-diff",
-            "--hide-diff"),
-    IGNORED("\"hashwarp top\" shows each device's rate and sensors", "--per-device-stats",
-            "--hwmonitor", "--widescreen"),
-    IGNORED("summary_interval in the file sets how often the rate is logged", "-l", "--log",
-            "--max-log-rate"),
-    IGNORED("every hit is checked on the CPU, which costs no speed", "--no-cpu-verify"),
-
-    /* Those that ask for what hashwarp does in another way, or not at all. */
-    REFUSED(USE_DUTY, "-i", "-I", "--intensity"),
-    REFUSED(USE_DUTY, "-g", "--gpu-threads", "-w", "--worksize"),
-    REFUSED(USE_DUTY, "--launch-config", "--cuda-schedule"),
-    REFUSED(USE_NVIDIA_SMI, "--gpu-clock", "--mem-clock", "--keep-clocks", "--pstate"),
-    REFUSED(USE_NVIDIA_SMI, "--gpu-engine", "--gpu-memclock", "--gpu-vddc", "--auto-gpu"),
-    REFUSED(USE_NVIDIA_SMI, "--plimit", "--gpu-powertune", "--gpu-fan", "--auto-fan"),
-    REFUSED("use --max-temp, which pauses a hot GPU", "--tlimit", "--temp-target",
-            "--temp-overheat"),
-    REFUSED(USE_API, "-b", "--api-bind", "--api-remote", "--api-allow"),
-    REFUSED(USE_API, "--api-listen", "--api-port", "--api-network"),
-    REFUSED(USE_SPLIT, "--balance", "--load-balance", "-U", "--quota"),
-    REFUSED(USE_SPLIT, "--rotate", "--round-robin"),
-    REFUSED(USE_PAUSE, "--sched-start", "--sched-stop", "--max-diff", "--max-rate"),
-    REFUSED("SHA-256d pools count difficulty as Bitcoin does; remove it", "-f", "--diff-factor",
-            "-m", "--diff-multiplier"),
-    REFUSED("use --proxy socks5://HOST:PORT; SOCKS4 is not spoken", "--socks-proxy"),
-    REFUSED("use nice or taskset", "--cpu-priority", "--cpu-affinity"),
-    REFUSED("use the systemd service, which logs to the journal", "-B", "--background", "-S",
-            "--syslog"),
-    REFUSED("the log goes to standard error; add 2>FILE", "--logfile"),
-    REFUSED("hashwarp drives no ASICs; choose GPUs with -d", "--usb", "--hotplug"),
-    REFUSED("use \"hashwarp bench\"", "--benchmark"),
-    REFUSED("use \"hashwarp devices\"", "-n", "--ndevs"),
 };
 /* clang-format on */
 
@@ -170,7 +109,6 @@ void flags_print_help(FILE *out, const struct command *command)
             command->operands ? command->operands : "", command->summary ? command->summary : "",
             command->flags ? "\n" : "");
     for (const struct flag_entry *flag = flags_table; flag < flags_table + flags_count; flag++)
-        if ((command->flags & flag->group) && flag->kind != FLAG_KIND_IGNORED &&
-            flag->kind != FLAG_KIND_REFUSED)
+        if (command->flags & flag->group)
             print_flag(out, flag);
 }

@@ -1,4 +1,4 @@
-/* The one table of flags. Parsing, --help and completion come from it, and a test holds the manual
+/* The table of our flags. Parsing, --help and completion come from it, and a test holds the manual
  * page to it. */
 #pragma once
 
@@ -18,8 +18,6 @@ enum flag_kind {
     FLAG_KIND_SETTING,   /* overrides `key` of the configuration */
     FLAG_KIND_USERPASS,  /* overrides both the user and the password */
     FLAG_KIND_ALGORITHM, /* must name SHA-256d */
-    FLAG_KIND_IGNORED,   /* another miner's, and harmless: `help` says why it is not needed */
-    FLAG_KIND_REFUSED,   /* another miner's: `help` says what to use in its place */
 };
 
 struct flag_entry {

@@ -4,7 +4,9 @@
 #include "common/text/text.h"
 #include "common/text/units.h"
 #include "daemon/commands/flags.h"
+#include "daemon/commands/foreign_flags.h"
 
+#include <ctype.h>
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
@@ -42,15 +44,13 @@ static bool is_offered(const struct parser *parser, struct named_flag flag)
     return flag.name && (parser->command->flags & flag.entry->group);
 }
 
-static bool is_foreign(const struct flag_entry *entry)
+static const struct foreign_flag *find_foreign(const struct parser *parser, const char *name)
 {
-    return entry->kind == FLAG_KIND_IGNORED || entry->kind == FLAG_KIND_REFUSED;
+    return parser->command->flags & FLAG_DAEMON ? foreign_flags_find(name) : NULL;
 }
 
 static void describe_to_getopt(struct parser *parser)
 {
-    static const char *const suffixes[] = {
-        [no_argument] = "", [required_argument] = ":", [optional_argument] = "::"};
     /* "-" keeps the arguments in their order, and ":" tells a missing value from a wrong name. */
     char *letter = stpcpy(parser->letters, "-:");
     struct option *next = parser->long_names =
@@ -59,24 +59,23 @@ static void describe_to_getopt(struct parser *parser)
         struct named_flag flag = flag_at(place);
         if (!is_offered(parser, flag))
             continue;
-        int takes = is_foreign(flag.entry) ? optional_argument
-                    : flag.entry->value    ? required_argument
-                                           : no_argument;
+        int takes = flag.entry->value ? required_argument : no_argument;
         if (flag.name[1] == '-')
             *next++ = (struct option){flag.name + 2, takes, NULL, FIRST_LONG + (int)place};
         else
-            letter = stpcpy(stpcpy(letter, flag.name + 1), suffixes[takes]);
+            letter = stpcpy(stpcpy(letter, flag.name + 1), flag.entry->value ? ":" : "");
     }
+    for (char name[] = "-A"; name[1] <= 'z'; name[1]++)
+        if (find_foreign(parser, name))
+            letter = stpcpy(stpcpy(letter, name + 1), "::");
 }
 
-/* Returns the flag for one of getopt's results, with a name of NULL if there is none. */
-static struct named_flag identify(const struct parser *parser, int result)
+/* Returns the flag of this name, with a name of NULL if there is none. */
+static struct named_flag find_flag(const struct parser *parser, const char *name)
 {
-    if (result >= FIRST_LONG)
-        return flag_at((size_t)(result - FIRST_LONG));
     for (size_t place = 0; place < flags_count * FLAG_MAX_NAMES; place++) {
         struct named_flag flag = flag_at(place);
-        if (is_offered(parser, flag) && flag.name[1] == result && !flag.name[2])
+        if (is_offered(parser, flag) && strcmp(flag.name, name) == 0)
             return flag;
     }
     return (struct named_flag){0};
@@ -90,7 +89,7 @@ static bool explain_unknown(const struct parser *parser, const char *argument, s
     struct text_guess guess = {.word = name};
     for (size_t place = 0; place < flags_count * FLAG_MAX_NAMES; place++) {
         struct named_flag flag = flag_at(place);
-        if (is_offered(parser, flag) && !is_foreign(flag.entry) && flag.name[1] == '-')
+        if (is_offered(parser, flag) && flag.name[1] == '-')
             text_guess_offer(&guess, flag.name);
     }
     if (guess.best)
@@ -113,7 +112,7 @@ static bool add_setting(struct parser *parser, struct config_setting setting, st
     overrides->settings[overrides->count++] = setting;
     bool is_url = strcmp(setting.key, "url") == 0 || strcmp(setting.key, "proxy") == 0;
     if (strcmp(setting.key, "password") == 0 || strcmp(setting.key, "notify.url") == 0 ||
-        (is_url && strchr(setting.text, '@')))
+        (is_url && url_has_secret(setting.text)))
         hide(parser, setting.text);
     return true;
 }
@@ -144,25 +143,18 @@ static bool add_userpass(struct parser *parser, const char *name, char *value, s
            add_setting(parser, (struct config_setting){name, "password", colon + 1}, error);
 }
 
-/* Pools print each of these for Bitcoin's double SHA-256. */
 static bool check_algorithm(const char *value, struct error *error)
 {
-    static const char *const names[] = {"sha256d", "sha256", "sha-256d", "sha-256",
-                                        "sha256asicboost"};
+    static const char *const names[] = {
+        /* Pools and miners use each of these for Bitcoin's double SHA-256. */
+        "sha256d", "sha256", "sha-256d", "sha-256", "sha256asicboost", "bitcoin",
+        /* In bfgminer, the flag chooses among its ways to compute that on a CPU. */
+        "auto", "fastauto", "c", "4way", "via", "cryptopp", "cryptopp_asm32", "sse2_32", "sse2_64",
+        "sse4_64", "altivec_4way"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (strcasecmp(value, names[i]) == 0)
             return true;
     return error_set(error, "hashwarp mines only sha256d; \"%.32s\" needs another miner", value);
-}
-
-/* Miners disagree on whether -T takes a value. Every ignored flag's value is a number. */
-static bool ignore(const struct parser *parser, struct named_flag flag, const char *value)
-{
-    const char *next = optind < parser->count ? parser->out->arguments[optind] : "";
-    if (!value && *next && !next[strspn(next, "-.0123456789")])
-        optind++;
-    command_fail(EXIT_DONE, "%s is ignored: %s", flag.name, flag.entry->help);
-    return true;
 }
 
 static bool set_flag(struct parser *parser, struct named_flag flag, char *value,
@@ -194,13 +186,37 @@ static bool set_flag(struct parser *parser, struct named_flag flag, char *value,
     case FLAG_KIND_USERPASS:
         return add_userpass(parser, flag.name, value, error);
     case FLAG_KIND_ALGORITHM:
-        return check_algorithm(value, error);
-    case FLAG_KIND_IGNORED:
-        return ignore(parser, flag, value);
-    case FLAG_KIND_REFUSED:
         break;
     }
-    return error_set(error, "%s does not apply: %s", flag.name, entry->help);
+    return check_algorithm(value, error);
+}
+
+static bool lacks_value(struct named_flag flag, struct error *error)
+{
+    return error_set(error, "%s needs a value: %s %s", flag.name, flag.name, flag.entry->value);
+}
+
+/* `name` must outlast the options. `value` is what was joined to the flag, or NULL. */
+static bool take_foreign(struct parser *parser, const struct foreign_flag *foreign,
+                         const char *name, char *value, struct error *error)
+{
+    if (foreign->kind == FOREIGN_REFUSED)
+        return error_set(error, "%s does not apply: %s", name, foreign->text);
+    /* Miners disagree on which flags take a value. But `run` has no operands, so a next argument
+     * that is not a flag can only be one. */
+    char *next = parser->out->arguments[optind];
+    if (!value && next && (next[0] != '-' || isdigit((unsigned char)next[1])) &&
+        !options_has_typographic_dash(next))
+        value = parser->out->arguments[optind++];
+    if (foreign->kind == FOREIGN_IGNORED) {
+        command_fail(EXIT_DONE, "%s is ignored: %s", name, foreign->text);
+        return true;
+    }
+    struct named_flag flag = {find_flag(parser, foreign->text).entry, name};
+    if (value && !flag.entry->value)
+        return error_set(error, "%s takes no value", name);
+    return value || !flag.entry->value ? set_flag(parser, flag, value, error)
+                                       : lacks_value(flag, error);
 }
 
 bool options_has_typographic_dash(const char *argument)
@@ -226,26 +242,55 @@ static bool add_operand(struct parser *parser, int index, struct error *error)
 
 static bool take_flag(struct parser *parser, int result, const char *argument, struct error *error)
 {
-    bool is_sound = result != '?' && result != ':';
-    struct named_flag flag = identify(parser, is_sound ? result : optopt);
+    int code = result == '?' || result == ':' ? optopt : result;
+    const char letter[] = {'-', (char)code, '\0'};
+    struct named_flag flag =
+        code >= FIRST_LONG ? flag_at((size_t)(code - FIRST_LONG)) : find_flag(parser, letter);
+    const struct foreign_flag *foreign = flag.name ? NULL : find_foreign(parser, letter);
+    if (foreign) /* No letter is a synonym, so its name is not kept. */
+        return take_foreign(parser, foreign, letter, optarg, error);
     if (!flag.name)
-        return explain_unknown(
-            parser, argument[1] == '-' ? argument : (char[]){'-', (char)optopt, '\0'}, error);
+        return explain_unknown(parser, argument[1] == '-' ? argument : letter, error);
     if (result == '?')
         return error_set(error, "%s takes no value", flag.name);
     /* A long flag in the place of the value means that the value was left out. */
-    bool lacks_value = result == ':' || (optarg == parser->out->arguments[optind - 1] &&
-                                         strncmp(optarg, "--", 2) == 0);
-    if (lacks_value)
-        return error_set(error, "%s needs a value: %s %s", flag.name, flag.name, flag.entry->value);
+    if (result == ':' ||
+        (optarg == parser->out->arguments[optind - 1] && strncmp(optarg, "--", 2) == 0))
+        return lacks_value(flag, error);
     return set_flag(parser, flag, optarg, error);
+}
+
+/* Other miners' long flags are kept from getopt, where they would make the short forms of ours
+ * ambiguous. If `argument` is one, this cuts its value off and returns its entry. */
+static const struct foreign_flag *split_foreign(const struct parser *parser, char *argument,
+                                                char **value)
+{
+    if (strncmp(argument, "--", 2) != 0)
+        return NULL;
+    char *joint = strchr(argument, '=');
+    if (joint)
+        *joint = '\0';
+    const struct foreign_flag *foreign = find_foreign(parser, argument);
+    if (joint && !foreign)
+        *joint = '=';
+    *value = joint ? joint + 1 : NULL;
+    return foreign;
 }
 
 static bool read_arguments(struct parser *parser, struct error *error)
 {
     char **arguments = parser->out->arguments;
-    for (optind = 0;;) {
-        const char *argument = arguments[optind ? optind : 1];
+    optind = 0; /* With no argument to read, this call only resets getopt. */
+    getopt(1, arguments, parser->letters);
+    while (optind < parser->count) {
+        char *argument = arguments[optind], *value;
+        const struct foreign_flag *foreign = split_foreign(parser, argument, &value);
+        if (foreign) {
+            optind++;
+            if (!take_foreign(parser, foreign, argument, value, error))
+                return false;
+            continue;
+        }
         int result =
             getopt_long(parser->count, arguments, parser->letters, parser->long_names, NULL);
         if (result == -1)

@@ -83,6 +83,7 @@ def test_an_untidy_file_mines_like_a_clean_one(hashwarp):
     (POOL.replace("\n", "\r"), ":1:", "TOML in UTF-8"),
     ("a." * 30_000 + "b = 1", ":1:", "longer than 8192"),
     ("#\n" * 200_000, "", "larger than the limit"),
+    ('{"pools": [{"pass": "hunter22"}]}', ":1:", "this is JSON"),
     ("", ":", "no pool is set"),
 ], ids=lambda value: str(value)[-24:])
 def test_a_fault_is_given_with_its_place_and_its_fix(hashwarp, text, place, words):

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from support.node import Node
-from support.program import ROOT, wait_for
+from support.program import ROOT, free_port, wait_for
+from support.servers import need, serving
 from support.v1_pool import Pool
 
 ONE_SHARE = ["-d", "none", "-t", "1", "--shares", "1"]
@@ -15,7 +16,10 @@ ONE_SHARE = ["-d", "none", "-t", "1", "--shares", "1"]
 @pytest.mark.parametrize("line", [
     "-a sha256d -o {url} -u WALLET -p c=DGB",
     "run --algo=SHA256 --url={url}/ --user=WALLET --pass=c=DGB -r -1 -R 5 -T 30 -q",
-    "-T -OWALLET:c=DGB -o {url} --failover-only --no-color"])
+    "-T -OWALLET:c=DGB -o {url} --failover-only --no-color",
+    "-a bitcoin -l auto -o {url}/#xnsub#skipcbcheck --stratum-keepalive -u WALLET -p c=DGB",
+    "--real-quiet -k poclbm --kernel-path=/opt -r-1 --request-diff=0.0001 --user WALLET -o {url} "
+    "--pass c=DGB"])
 def test_a_pool_s_line_mines(hashwarp, line):
     with Pool() as pool:
         done = hashwarp.run(*line.format(url=pool.url).split(), *ONE_SHARE)
@@ -64,6 +68,25 @@ def test_one_proxy_serves_every_pool_and_its_password_is_hidden(hashwarp):
         assert "hunter22" not in Path(f"/proc/{daemon.process.pid}/cmdline").read_text()
 
 
+def test_a_proxy_before_a_url_serves_that_pool_alone(hashwarp):
+    port = free_port()
+    with Pool() as first, Pool() as second:
+        with serving(port, need("microsocks"), "-i", "127.0.0.1", "-p", port):
+            line = ["-o", f"socks5:127.0.0.1:{port}|{first.url}", "-u", "a", "-o", second.url,
+                    "-u", "b", *ONE_SHARE]
+            assert hashwarp.run(*line).returncode == 0 and len(first.connections) == 1
+        assert hashwarp.run(*line).returncode == 0 and len(first.connections) == 1
+
+
+def test_a_key_in_a_node_s_path_is_shown_nowhere(hashwarp):
+    with Node() as node:
+        daemon = hashwarp.start(arguments=[
+            "-o", f"{node.url}/hunter22hunter22", "--generate-to", node.address, "--cbsig=mine"])
+        assert b"mine".hex() in str(wait_for(lambda: node.calls("submitblock"))[0])
+        arguments = Path(f"/proc/{daemon.process.pid}/cmdline").read_text()
+        assert "hunter22" not in daemon.log + str(daemon.status()) + arguments
+
+
 def test_a_node_s_flags_pass_over_the_pool_behind_it(hashwarp):
     with Node() as node, Pool() as pool:
         table = node.table()
@@ -79,6 +102,12 @@ def test_a_node_s_flags_pass_over_the_pool_behind_it(hashwarp):
     ("-a scrypt -o a:1 -u me", 'only sha256d; "scrypt"'), ("-a sha256t", "only sha256d"),
     ("-o a:1 -u me -i 25", "-i does not apply: launches are sized by themselves; use --duty"),
     ("--intensity=d", "--duty"), ("--gpu-clock 1150", "nvidia-smi"), ("-n", "hashwarp devices"),
+    ("--avalon7-freq 500", "no ASICs"), ("--api-mcast-code=hunter22", "cgminer_api"),
+    ("--generate-to --url a:1", "--generate-to needs a value"), ("--real-quiet=1", "no value"),
+    ("-o socks4:a:1|b:1", "must be SOCKS5"), ("-o http:a:1|http://b:1", "must be SOCKS5"),
+    ("-o socks5:|b:1", "a host and a port"), ("-o socks5:a:0|b:1", "has a proxy that is wrong"),
+    ("-o a:1/#xnsub,tls", "stratum+ssl://"), ("-o a:1#hunter22", "only #xnsub"),
+    ("-o a:1 -d 0-2,2", "names GPU 2 twice"), ("-o a:1 -d 2-0", "a lower and a higher"),
     ("-o a:1 -O hunter22", "USER:PASS"), ("-o a:1 -u me -Zhunter22", 'unknown flag "-Z"'),
     ("-o a:1 -u me -p hunter22 -o b:1", "pool 2 of 2: --user is missing"),
     ("-o a:1 -u me -u you", "-u is given twice for one pool"),
