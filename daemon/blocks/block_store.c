@@ -83,6 +83,8 @@ void block_store_add(struct block_store *store, const struct block_finding *find
     if (!finding->has_pool)
         block_store_note_verdict(store, finding->share, VERDICT_STALE, "its pool had been removed",
                                  now);
+    for (const struct block_node *node = store->nodes; node && block->data; node = node->next)
+        node->wake(node->context, now);
 }
 
 static struct found_block *find_undecided(const struct block_store *store,
@@ -133,6 +135,17 @@ bool block_store_wants(const struct block_store *store, const uint8_t parent[HAS
     return !store->goal || expected < store->goal;
 }
 
+bool block_store_is_sending(const struct block_store *store)
+{
+    for (size_t i = 0; i < store->list.count; i++) {
+        const struct found_block *block = store->list.blocks[i];
+        if (found_block_is_waiting(block) && !block->is_from_earlier_run &&
+            block_store_node_for(store, block))
+            return true;
+    }
+    return false;
+}
+
 struct found_block *block_store_find(const struct block_store *store, const uint8_t hash[HASH_SIZE])
 {
     for (size_t i = store->list.count; i--;)
@@ -172,6 +185,8 @@ void block_store_set_state(struct block_store *store, struct found_block *block,
         block->passed_over = 0;
     mark_unsaved(store, block, BLOCK_PART_STATE_LINE | (is_judged_now ? BLOCK_PART_FILE : 0));
     publish(block, now);
+    if (is_judged_now && store->judged)
+        store->judged(store->owner, block);
 }
 
 void block_store_confirm(struct block_store *store, const struct block_node *node,

@@ -13,7 +13,7 @@ struct block_node {
     const struct pool_config *config;
     const struct chain_identity *identity;
     void *context;
-    void (*wake)(void *context, double now); /* a block may be ready to send */
+    void (*wake)(void *context, double now); /* a block is new, or may be ready to send */
 
     uint64_t bit; /* in a block's `passed_over` */
     struct block_node *next;
@@ -32,6 +32,8 @@ struct block_store {
     /* This is told as a block joins (+1) or leaves (-1) this run's accepted blocks. */
     void *owner;
     void (*counted)(void *owner, const struct found_block *block, int change);
+    /* This is told when a node's block gets its first verdict, which is then its state. */
+    void (*judged)(void *owner, const struct found_block *block);
 
     /* These are for reading. */
     struct block_list list;
@@ -57,6 +59,9 @@ void block_store_note_tip(struct block_store *store, const uint8_t hash[HASH_SIZ
  * on it awaits a verdict or has just been accepted. */
 bool block_store_wants(const struct block_store *store, const uint8_t parent[HASH_SIZE],
                        double now);
+
+/* Whether a node's block of this run awaits its verdict from a node that is connected. */
+bool block_store_is_sending(const struct block_store *store);
 
 /* Returns NULL if no block in memory has this hash. A waiting block stays valid while it waits;
  * any other, only until control returns to the loop. */

@@ -63,7 +63,6 @@ struct found_block {
     /* These are for the node sources. Their times are on the loop's clock. */
     double send_at; /* not before this */
     bool is_being_sent;
-    bool is_awaited;            /* the source that found it still owes its share a verdict */
     uint64_t passed_over;       /* a bit for each attached node that could not take or place it */
     double seen_until;          /* until then, no other block is mined on its parent */
     uint64_t asked_in, seen_in; /* the last rounds in which it was looked for, and found */

@@ -29,7 +29,6 @@ struct block_template {
     struct job job; /* its mask is what the template leaves free; whether to roll is not decided */
     bool has_plain_version; /* it is BIP 9's, with no bit that could name a chain or an algorithm */
     bool takes_proposals;
-    bool is_checked; /* its source sets this if the node has passed a proposal of ours */
     char work_id[TEMPLATE_ID_SIZE];               /* to be returned with the block, or "" */
     char ignored_field[TEMPLATE_FIELD_NAME_SIZE]; /* one that is not understood, or "" */
     size_t challenge_size;                        /* a signet's; 0 elsewhere */

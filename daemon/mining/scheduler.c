@@ -367,7 +367,7 @@ static bool check_hit(const struct scheduler *scheduler, const struct device_que
         scheduler->found_block(
             scheduler->block_owner,
             &(struct block_finding){queued->pool, queued->job_queue, job, &share}, now);
-    if (queued->job_queue)
+    if (queued->job_queue && !job->context)
         queued->job_queue->found(queued->job_queue->owner, queued->connection, &share, now);
     return true;
 }

@@ -19,7 +19,7 @@ struct job_queue {
     void *owner;
     const char *name; /* the pool's */
     /* Is called with each share, from within scheduler_report. `connection` is the one that its job
-     * came with. */
+     * came with. A job with a context has no shares, only blocks. */
     void (*found)(void *owner, uint64_t connection, const struct share *share, double now);
     /* If this is set, it cuts the job's work in place of the work allocator, and is told when each
      * work ends. Change it only while no device has work of this queue. */
@@ -73,7 +73,7 @@ struct block_finding {
     const struct share *share;
 };
 
-/* Has `found` called with each block before its job queue is, from within scheduler_report. */
+/* Has `found` called with each block, from within scheduler_report. If the block is a share too, its job queue gets it afterwards. */
 void scheduler_watch_blocks(struct scheduler *scheduler, void *owner,
                             void (*found)(void *owner, const struct block_finding *, double now));
 

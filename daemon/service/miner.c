@@ -41,9 +41,9 @@ static void on_block_counted(void *context, const struct found_block *block, int
     struct device *device = rig_find(&miner->rig, block->share.device);
     if (device)
         count_block(&device->totals, change);
-    for (size_t i = 0; i < miner->strategy.count; i++)
-        if (strcmp(miner->strategy.pools[i]->config.name, block->source) == 0)
-            count_block(&miner->strategy.pools[i]->totals, change);
+    struct pool *pool = strategy_find(&miner->strategy, block->source);
+    if (pool)
+        count_block(&pool->totals, change);
 }
 
 static void log_share(struct miner *miner, const struct recent_share *recent)
@@ -57,7 +57,7 @@ static void log_share(struct miner *miner, const struct recent_share *recent)
                   verdict_name(recent->verdict));
 }
 
-static void on_settled(void *context, const struct pool *pool, const struct share *share,
+static void on_settled(void *context, const char *pool, const struct share *share,
                        enum verdict verdict, const char *reason)
 {
     struct miner *miner = context;
@@ -66,14 +66,30 @@ static void on_settled(void *context, const struct pool *pool, const struct shar
                                     .difficulty = target_difficulty(share->hash),
                                     .verdict = verdict,
                                     .is_block = share->is_block};
-    text_copy(recent->pool, sizeof recent->pool, pool->config.name);
+    text_copy(recent->pool, sizeof recent->pool, pool);
     share_totals_add(&miner->totals, share, verdict, recent->time);
     struct device *device = rig_find(&miner->rig, share->device);
     if (device)
         share_totals_add(&device->totals, share, verdict, recent->time);
     memcpy(recent->device, share->device, sizeof recent->device);
     log_share(miner, recent);
-    miner->setup.settled(miner->setup.context, pool->config.name, share, verdict, reason);
+    miner->setup.settled(miner->setup.context, pool, share, verdict, reason);
+}
+
+/* Status, the metrics and the share log count a node's block among the shares, as other miners do.
+ * A block that an earlier run left behind counts only in this run's favor. */
+static void on_block_judged(void *context, const struct found_block *block)
+{
+    struct miner *miner = context;
+    enum verdict verdict = block->state == BLOCK_REJECTED ? VERDICT_REJECTED
+                           : block->state == BLOCK_STALE  ? VERDICT_STALE
+                                                          : VERDICT_ACCEPTED;
+    if (block->is_from_earlier_run && verdict != VERDICT_ACCEPTED)
+        return;
+    struct pool *pool = strategy_find(&miner->strategy, block->source);
+    if (pool)
+        pool_count(pool, &block->share, verdict, block->reason);
+    on_settled(miner, block->source, &block->share, verdict, block->reason);
 }
 
 struct miner *miner_new(const struct miner_setup *setup)
@@ -85,6 +101,7 @@ struct miner *miner_new(const struct miner_setup *setup)
     scheduler_watch_blocks(miner->scheduler, miner, on_block);
     setup->blocks->owner = miner;
     setup->blocks->counted = on_block_counted;
+    setup->blocks->judged = on_block_judged;
     miner->rig = (struct rig){.scheduler = miner->scheduler, .launcher = &miner->setup.launcher};
     miner->strategy.setup = (struct pool_setup){
         .scheduler = miner->scheduler,
@@ -272,7 +289,8 @@ void miner_stop(struct miner *miner)
 
 bool miner_has_stopped(const struct miner *miner)
 {
-    return !strategy_pending(&miner->strategy) && !rig_has_workers(&miner->rig);
+    return !strategy_pending(&miner->strategy) && !block_store_is_sending(miner->setup.blocks) &&
+           !rig_has_workers(&miner->rig);
 }
 
 void miner_free(struct miner *miner)
@@ -281,6 +299,7 @@ void miner_free(struct miner *miner)
     rig_free(&miner->rig);
     scheduler_free(miner->scheduler);
     miner->setup.blocks->counted = NULL;
+    miner->setup.blocks->judged = NULL;
     events_flush();
     free(miner);
 }

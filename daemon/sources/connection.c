@@ -1,8 +1,9 @@
-#include "daemon/sources/connection.h"
-
+/* The two Stratum sources. Each runs its protocol over a stream, and follows the pool when it
+ * redirects. */
 #include "common/clock.h"
 #include "common/memory.h"
 #include "daemon/base/net/stream.h"
+#include "daemon/sources/protocol.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -74,8 +75,8 @@ static void on_received(void *context, const uint8_t *bytes, size_t size)
 static void on_failed(void *context, const char *reason)
 {
     struct connection *connection = context;
-    source_end(&connection->setup.listener, connection->protocol ? SOURCE_LOST : SOURCE_UNREACHABLE,
-               "%s%s", reason,
+    source_end(&connection->setup.listener,
+               connection->protocol ? FAILURE_CLOSED : FAILURE_UNREACHABLE, NULL, "%s%s", reason,
                connection->protocol && connection->type->is_mid_message(connection->protocol)
                    ? ", and its last message was cut short"
                    : "");
@@ -139,10 +140,8 @@ static bool redirect(void *context, const char *host, uint16_t port, double wait
     return true;
 }
 
-void *connection_open(const struct protocol_type *type, const struct source_setup *setup,
-                      double now)
+static void *open_connection(const struct protocol_type *type, const struct source_setup *setup)
 {
-    (void)now;
     struct connection *connection = memory_new(sizeof *connection);
     if (!*setup->reconnect_state)
         *setup->reconnect_state = memory_new(sizeof(struct reconnect_state));
@@ -164,7 +163,19 @@ void *connection_open(const struct protocol_type *type, const struct source_setu
     return connection;
 }
 
-void connection_submit(void *source, const struct share *share, double now)
+static void *open_stratum1(const struct source_setup *setup, double now)
+{
+    (void)now;
+    return open_connection(&stratum1_protocol, setup);
+}
+
+static void *open_stratum2(const struct source_setup *setup, double now)
+{
+    (void)now;
+    return open_connection(&stratum2_protocol, setup);
+}
+
+static void submit(void *source, const struct share *share, double now)
 {
     struct connection *connection = source;
     if (!connection->protocol) {
@@ -176,7 +187,7 @@ void connection_submit(void *source, const struct share *share, double now)
     connection->type->submit(connection->protocol, share, now);
 }
 
-void connection_tick(void *source, double hashrate, double now)
+static void tick(void *source, double hashrate, double now)
 {
     struct connection *connection = source;
     connection->hashrate = hashrate;
@@ -185,8 +196,27 @@ void connection_tick(void *source, double hashrate, double now)
     reconnect_if_asked(connection, now);
 }
 
-void connection_close(void *source)
+static void close_connection(void *source)
 {
     disconnect(source);
     free(source);
 }
+
+const struct source_type stratum1_source = {
+    .name = "stratum1",
+    .open = open_stratum1,
+    .submit = submit,
+    .tick = tick,
+    .close = close_connection,
+    .forget = free,
+};
+
+const struct source_type stratum2_source = {
+    .name = "stratum2",
+    .check = stratum2_check,
+    .open = open_stratum2,
+    .submit = submit,
+    .tick = tick,
+    .close = close_connection,
+    .forget = free,
+};

@@ -16,6 +16,21 @@ void credit_begin(struct credit *credit, double now)
 {
     credit->reject_part = 0;
     credit->rejecting_since = now;
+    credit->may_batch = false;
+}
+
+void credit_note_share(struct credit *credit, struct share *share, bool is_alone, double now)
+{
+    if (is_alone || credit->last_answered == credit->last_sent)
+        credit->awaited_since = now;
+    share->serial = ++credit->last_sent;
+    share->sent = now;
+}
+
+double credit_silence(const struct credit *credit, double now)
+{
+    bool is_due = credit->last_answered < credit->last_sent && !credit->may_batch;
+    return is_due ? now - credit->awaited_since : 0;
 }
 
 static bool doubt(struct credit *credit)
@@ -38,6 +53,7 @@ bool credit_note_reply(struct credit *credit, const struct share *share, bool is
 {
     if (share->serial > credit->last_answered)
         credit->last_answered = share->serial;
+    credit->awaited_since = now;
     credit->is_silent = false;
     credit->is_in_doubt &= !is_accepted;
     return average_in(credit, is_accepted, now);

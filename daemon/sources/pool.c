@@ -34,16 +34,26 @@ enum {
 /* Seconds. It is short because most failures are a restart, and doubles with each attempt. */
 static const double first_retry = 0.25;
 
+/* Returns whether an attempt is under way, and neither side has ended it. */
+static bool is_live(const struct pool *pool)
+{
+    return pool->state != POOL_CLOSED && pool->state != POOL_LEAVING && pool->state != POOL_ENDED;
+}
+
 bool pool_is_up(const struct pool *pool)
 {
-    return scheduler_job(&pool->job_queue) || pool->is_resting;
+    return pool->state == POOL_READY || pool->state == POOL_RESTING;
+}
+
+bool pool_is_down(const struct pool *pool)
+{
+    return pool->failure.cause != FAILURE_NONE;
 }
 
 bool pool_is_arriving(const struct pool *pool, double now)
 {
-    return !pool_is_up(pool) && !pool->is_down &&
-           (!pool->source || pool->has_ended ||
-            now - fmax(pool->opened, pool->last_job) < ARRIVAL_TIME);
+    return !pool_is_up(pool) && !pool_is_down(pool) &&
+           (!is_live(pool) || now - pool->last_job < ARRIVAL_TIME);
 }
 
 /* A peer may echo the password. */
@@ -57,77 +67,96 @@ static struct error masked(const struct pool *pool, const char *text)
     return result;
 }
 
-static void end_attempt(struct pool *pool, double now)
+/* `job` is NULL unless the state is POOL_READY. */
+static void enter(struct pool *pool, enum pool_state state, const struct job *job, double now)
 {
-    pool->has_ended = true;
-    pool->is_resting = false;
-    scheduler_set_job(&pool->job_queue, NULL, 0);
+    pool->state = state;
+    scheduler_set_job(&pool->job_queue, job, pool->connections);
     pool->setup->changed(pool->setup->chooser, now);
 }
 
-static void go_down(struct pool *pool, bool retry_slowly, const char *reason, double now)
+/* Each delay doubles while its own kind of failure repeats. So an outage, with its many quick
+ * attempts, does not lengthen the wait after one refusal. */
+static double next_attempt(struct pool *pool, enum failure_cause cause, double now)
 {
-    int doublings = (int)fmin(pool->failed_attempts++, 16); /* by then, both are at their limit */
-    pool->retry_at = retry_slowly
-                         ? now + fmin(ldexp(FIRST_SLOW_RETRY, doublings), LONGEST_SLOW_RETRY)
-                         : pool->opened + fmin(ldexp(first_retry, doublings), LONGEST_RETRY);
+    bool is_quick = failure_types[cause].retry == RETRY_SOON;
+    unsigned *retries = is_quick ? &pool->quick_retries : &pool->slow_retries;
+    int doublings = (int)fmin((*retries)++, 16); /* by then, both delays are at their limit */
+    return is_quick ? pool->opened + fmin(ldexp(first_retry, doublings), LONGEST_RETRY)
+                    : now + fmin(ldexp(FIRST_SLOW_RETRY, doublings), LONGEST_SLOW_RETRY);
+}
+
+/* A reason that only changes its wording, as with a node's progress, is not published again. */
+static void note_failure(struct pool *pool, const struct failure *failure, double now)
+{
+    bool is_news =
+        failure->cause != pool->failure.cause || strcmp(failure->advice, pool->failure.advice) != 0;
+    pool->failure = *failure;
+    text_mask(pool->failure.reason, pool->config.password);
     pool->failures++;
-    struct error before = pool->reason;
-    pool->reason = masked(pool, reason);
-    if (!pool->is_down || strcmp(before.message, pool->reason.message) != 0)
-        PUBLISH(now, EVENT_POOL_DOWN, pool->config.name, pool->reason.message);
-    pool->is_down = pool->is_on_probation = true;
-    end_attempt(pool, now);
+    pool->is_on_probation = true;
+    pool->retry_at = next_attempt(pool, failure->cause, now);
+    if (is_news)
+        PUBLISH(now, EVENT_POOL_DOWN, pool->config.name, failure_text(&pool->failure).message);
 }
 
-static void leave_unanswered(struct pool *pool, double now)
+/* Ends the attempt from our side, because of what the pool has done. */
+static void leave(struct pool *pool, struct failure failure, double now)
 {
-    struct error why;
-    error_format(&why, "it has answered no share for %d s", SOURCE_REPLY_TIMEOUT);
-    go_down(pool, true, why.message, now);
+    note_failure(pool, &failure, now);
+    enter(pool, POOL_LEAVING, NULL, now);
 }
 
-static void on_refused(void *context, const char *reason, const char *message)
+static struct failure silence_failure(void)
 {
-    struct pool *pool = context;
-    double now = pool->setup->clock();
-    pool->has_source_ended = true;
-    if (pool->has_ended)
-        return;
-    PUBLISH(now, EVENT_LOGIN_REFUSED, pool->config.name, masked(pool, reason).message,
-            .message = masked(pool, message).message);
-    go_down(pool, true, reason, now);
+    return failure_make(FAILURE_SHARES_IGNORED, NULL, "it has answered no share for %d s",
+                        SOURCE_REPLY_TIMEOUT);
 }
 
-static void on_ended(void *context, enum source_end how, const char *reason)
+/* Pools close the connections of slow miners, and restart. Neither makes a pool down. */
+static void weigh_end(struct pool *pool, const struct failure *failure, double now)
 {
-    struct pool *pool = context;
-    double now = pool->setup->clock();
-    pool->has_source_ended = true;
-    if (how == SOURCE_REFUSED)
-        on_refused(pool, reason, "");
-    if (pool->has_ended)
-        return;
-    /* A pool may close each connection before a share's time is up. */
-    if (pool->pending && !credit_check_silence(&pool->credit, now)) {
-        leave_unanswered(pool, now);
+    bool has_had_job = pool->first_job <= now;
+    bool has_served = pool->accepted || now - pool->first_job >= SHORT_LIFE;
+    pool->short_lives = has_served ? 0 : pool->short_lives + 1;
+    if (failure->cause != FAILURE_CLOSED || !has_had_job ||
+        pool->short_lives >= SHORT_LIVES_LIMIT) {
+        note_failure(pool, failure, now);
         return;
     }
-    bool has_served = pool->has_had_share || now - pool->first_job >= SHORT_LIFE;
-    pool->short_lives = pool->has_had_job && has_served ? 0 : pool->short_lives + 1;
-    if (how != SOURCE_LOST || !pool->has_had_job || pool->short_lives >= SHORT_LIVES_LIMIT) {
-        go_down(pool, false, reason, now);
-        return;
-    }
-    PUBLISH(now, EVENT_POOL_RECONNECTING, pool->config.name, masked(pool, reason).message);
+    PUBLISH(now, EVENT_POOL_RECONNECTING, pool->config.name, masked(pool, failure->reason).message);
     pool->retry_at = now;
-    end_attempt(pool, now);
+}
+
+static void on_ended(void *context, const struct failure *failure, const char *message)
+{
+    struct pool *pool = context;
+    double now = pool->setup->clock();
+    if (!is_live(pool)) {
+        pool->state = POOL_ENDED;
+        return;
+    }
+    if (failure_types[failure->cause].retry != RETRY_SOON) {
+        struct failure shown = *failure;
+        text_mask(shown.reason, pool->config.password);
+        PUBLISH(now, EVENT_LOGIN_REFUSED, pool->config.name, failure_text(&shown).message,
+                .message = masked(pool, message).message);
+        note_failure(pool, failure, now);
+    } else if (pool->pending && !credit_check_silence(&pool->credit, now)) {
+        /* A pool may close each connection before a share's time is up. */
+        struct failure silence = silence_failure();
+        note_failure(pool, &silence, now);
+    } else {
+        weigh_end(pool, failure, now);
+    }
+    enter(pool, POOL_ENDED, NULL, now);
 }
 
 static void on_logged_in(void *context)
 {
     struct pool *pool = context;
-    pool->is_logged_in = true;
+    if (pool->state == POOL_CONNECTING)
+        pool->state = POOL_WAITING;
     PUBLISH(pool->setup->clock(), EVENT_POOL_LOGGED_IN, pool->config.name,
             .url = pool->config.url.text);
 }
@@ -148,34 +177,64 @@ static void check_payout(struct pool *pool, const struct job *job, double now)
     }
 }
 
-static void on_job(void *context, const struct job *job, bool fresh)
+static void note_job(struct pool *pool, const struct job *job, bool is_fresh, double now)
+{
+    struct target network;
+    struct error unused;
+    pool->network_difficulty =
+        target_from_bits(&network, job->bits, &unused) ? target_difficulty(network.bytes) : NAN;
+    pool->difficulty = target_difficulty(job->target.bytes);
+    pool->version_mask = job_rolling_mask(job);
+    if (!is_fresh)
+        return;
+    check_payout(pool, job, now);
+    block_store_note_tip(pool->setup->blocks, job->previous_hash, now);
+}
+
+/* The first job or rest of an attempt ends the pool's failure. */
+static void come_up(struct pool *pool, enum pool_state state, const struct job *job, bool is_fresh,
+                    double now)
+{
+    if (is_fresh || pool->first_job > now)
+        pool->last_job = pool->last_progress = now;
+    pool->first_job = fmin(pool->first_job, now);
+    if (pool_is_down(pool))
+        PUBLISH(now, EVENT_POOL_UP, pool->config.name);
+    pool->failure = (struct failure){FAILURE_NONE};
+    enter(pool, state, state == POOL_READY ? job : NULL, now);
+    if (job)
+        note_job(pool, job, is_fresh, now);
+}
+
+static void on_job(void *context, const struct job *job, bool is_fresh)
 {
     struct pool *pool = context;
     double now = pool->setup->clock();
-    if (pool->has_ended)
-        return;
-    pool->is_resting = !job && fresh;
-    if (pool->is_resting)
-        pool->last_job = pool->last_progress = now;
-    if (job && template_of(job)) {
-        pool->identity = template_of(job)->recipe.identity;
-        pool->is_checked = template_of(job)->is_checked;
+    if (job && is_live(pool)) {
+        pool->jobs += is_fresh;
+        come_up(pool, POOL_READY, job, is_fresh, now);
+    } else if (pool_is_up(pool)) {
+        enter(pool, POOL_WAITING, NULL, now);
     }
-    if ((job || fresh) && !pool->has_had_job) {
-        pool->has_had_job = true;
-        if (pool->is_down)
-            PUBLISH(now, EVENT_POOL_UP, pool->config.name);
-        pool->is_down = false;
-        pool->first_job = pool->last_job = pool->last_progress = now;
-    }
-    scheduler_set_job(&pool->job_queue, job, pool->connections);
-    pool->setup->changed(pool->setup->chooser, now);
-    if (job && fresh) {
-        pool->last_job = pool->last_progress = now;
-        pool->jobs++;
-        check_payout(pool, job, now);
-        block_store_note_tip(pool->setup->blocks, job->previous_hash, now);
-    }
+}
+
+static void on_rest(void *context, const struct job *job)
+{
+    struct pool *pool = context;
+    if (is_live(pool))
+        come_up(pool, POOL_RESTING, job, true, pool->setup->clock());
+}
+
+static void on_facts(void *context, const struct node_facts *facts)
+{
+    struct pool *pool = context;
+    pool->facts = *facts;
+}
+
+static void on_batching(void *context, bool may_batch)
+{
+    struct pool *pool = context;
+    pool->credit.may_batch = may_batch;
 }
 
 static void settle(struct pool *pool, const struct share *share, enum verdict verdict,
@@ -183,7 +242,24 @@ static void settle(struct pool *pool, const struct share *share, enum verdict ve
 {
     block_store_note_verdict(pool->setup->blocks, share, verdict, reason, pool->setup->clock());
     share_totals_add(&pool->totals, share, verdict, clock_unix());
-    pool->setup->settled(pool->setup->context, pool, share, verdict, reason);
+    pool->setup->settled(pool->setup->context, pool->config.name, share, verdict, reason);
+}
+
+static void tell_refusal(struct pool *pool, enum verdict verdict, const char *reason,
+                         const char *reply)
+{
+    error_format(&pool->last_reject, "%s", *reason ? reason : "no reason given");
+    PUBLISH(pool->setup->clock(),
+            verdict == VERDICT_STALE ? EVENT_SHARE_STALE : EVENT_SHARE_REJECTED, pool->config.name,
+            pool->last_reject.message, .message = masked(pool, reply).message);
+}
+
+void pool_count(struct pool *pool, const struct share *share, enum verdict verdict,
+                const char *reason)
+{
+    share_totals_add(&pool->totals, share, verdict, clock_unix());
+    if (verdict == VERDICT_REJECTED || verdict == VERDICT_STALE)
+        tell_refusal(pool, verdict, reason, "");
 }
 
 static void weigh_reply(struct pool *pool, const struct share *share, enum verdict verdict,
@@ -191,33 +267,30 @@ static void weigh_reply(struct pool *pool, const struct share *share, enum verdi
 {
     bool is_credited = credit_note_reply(&pool->credit, share, verdict == VERDICT_ACCEPTED, now);
     if (verdict == VERDICT_ACCEPTED) {
-        pool->has_had_share = true;
-        pool->failed_attempts = 0;
+        pool->accepted++;
+        pool->quick_retries = pool->slow_retries = 0;
         pool->last_progress = now;
         return;
     }
-    error_format(&pool->last_reject, "%s", *reason ? reason : "no reason given");
-    PUBLISH(now, verdict == VERDICT_STALE ? EVENT_SHARE_STALE : EVENT_SHARE_REJECTED,
-            pool->config.name, pool->last_reject.message, .message = masked(pool, reply).message);
-    if (!is_credited && !pool->has_ended) {
-        struct error why;
-        error_format(&why, "it rejects nearly every share (%s)", pool->last_reject.message);
-        go_down(pool, true, why.message, now);
-    }
+    tell_refusal(pool, verdict, reason, reply);
+    if (!is_credited && is_live(pool))
+        leave(pool,
+              failure_make(FAILURE_SHARES_REFUSED, NULL, "it rejects nearly every share (%s)",
+                           pool->last_reject.message),
+              now);
 }
 
 static void weigh_silence(struct pool *pool, const struct share *share, double now)
 {
-    /* A node's source follows its blocks itself, for as long as that takes. */
-    if (pool->config.url.protocol == URL_NODE)
-        return;
     credit_note_silence(&pool->credit, share);
-    if (pool->has_ended)
+    if (!is_live(pool))
         return;
     if (!credit_check_silence(&pool->credit, now))
-        leave_unanswered(pool, now);
+        leave(pool, silence_failure(), now);
     else if (!credit_note_loss(&pool->credit, now))
-        go_down(pool, true, "it leaves nearly every share unanswered", now);
+        leave(pool,
+              failure_make(FAILURE_SHARES_IGNORED, NULL, "it leaves nearly every share unanswered"),
+              now);
 }
 
 static void on_verdict(void *context, const struct share *share, enum verdict verdict,
@@ -237,11 +310,6 @@ static void on_verdict(void *context, const struct share *share, enum verdict ve
     } else if (verdict == VERDICT_UNANSWERED) {
         weigh_silence(pool, share, now);
     }
-}
-
-static void on_recovered(void *context, const struct share *share)
-{
-    settle(context, share, VERDICT_ACCEPTED, "");
 }
 
 static void on_notice(void *context, enum log_level level, const char *text)
@@ -270,8 +338,7 @@ static void on_trace(void *context, bool sent, const char *text)
 static void submit(struct pool *pool, const struct share *share, double now)
 {
     struct share sent = *share;
-    sent.serial = ++pool->last_serial;
-    sent.sent = now;
+    credit_note_share(&pool->credit, &sent, !pool->pending, now);
     pool->pending++;
     pool->type->submit(pool->source, &sent, now);
     block_store_note_sent(pool->setup->blocks, share, now);
@@ -280,15 +347,9 @@ static void submit(struct pool *pool, const struct share *share, double now)
 static void on_found(void *owner, uint64_t connection, const struct share *share, double now)
 {
     struct pool *pool = owner;
-    /* A connection that we have given up stays open until the next tick, and can carry a block. */
-    bool has_ended = share->is_block ? pool->has_source_ended : pool->has_ended;
-    if (!pool->source || has_ended || connection != pool->connections) {
-        const struct found_block *block =
-            share->is_block ? block_store_find(pool->setup->blocks, share->hash) : NULL;
-        if (block && found_block_is_waiting(block))
-            settle(pool, share, VERDICT_UNANSWERED, "it is kept, and will be submitted");
-        else
-            settle(pool, share, VERDICT_STALE, "its connection had ended");
+    bool can_send = is_live(pool) || (pool->state == POOL_LEAVING && share->is_block);
+    if (!can_send || connection != pool->connections) {
+        settle(pool, share, VERDICT_STALE, "its connection had ended");
     } else if (pool->pending >= SOURCE_MAX_PENDING - (share->is_block ? 0 : PLACES_FOR_BLOCKS)) {
         PUBLISH(now, EVENT_SHARES_WITHHELD, pool->config.name);
         settle(pool, share, VERDICT_WITHHELD, "too many shares await a reply");
@@ -305,15 +366,30 @@ struct pool *pool_new(const struct pool_config *config, const struct pool_setup 
     pool->type = setup->source_type_for(&config->url);
     pool->job_queue =
         (struct job_queue){.owner = pool, .name = pool->config.name, .found = on_found};
-    pool->latency = NAN;
+    pool->latency = pool->difficulty = pool->network_difficulty = NAN;
     scheduler_add_job_queue(setup->scheduler, &pool->job_queue);
     return pool;
 }
 
+/* A log-in that has worked before is more likely refused by a fault of the peer than of ours. */
+static bool is_retry_useless(const struct pool *pool)
+{
+    return failure_types[pool->failure.cause].retry == RETRY_IF_FIXED ||
+           (pool->failure.cause == FAILURE_LOGIN && !pool->jobs);
+}
+
+void pool_configure(struct pool *pool, const struct pool_config *config, double now)
+{
+    pool->config = *config;
+    if (is_retry_useless(pool))
+        pool->retry_at = now;
+}
+
 static void open_source(struct pool *pool, double hashrate, double now)
 {
-    pool->has_ended = pool->has_source_ended = false;
-    pool->is_logged_in = pool->has_had_job = pool->has_had_share = false;
+    pool->state = POOL_CONNECTING;
+    pool->accepted = 0;
+    pool->first_job = INFINITY;
     pool->opened = pool->last_job = pool->last_progress = now;
     credit_begin(&pool->credit, now);
     pool->connections++;
@@ -324,15 +400,24 @@ static void open_source(struct pool *pool, double hashrate, double now)
         .hashrate = hashrate,
         .job_timeout = pool->setup->job_timeout,
         .reconnect_state = &pool->reconnect_state,
-        .listener = {pool, on_logged_in, on_job, on_verdict, on_recovered, on_notice,
-                     pool->setup->trace ? on_trace : NULL, on_ended, on_refused, on_breach},
+        .listener = {.context = pool,
+                     .logged_in = on_logged_in,
+                     .job = on_job,
+                     .rest = on_rest,
+                     .facts = on_facts,
+                     .verdict = on_verdict,
+                     .batching = on_batching,
+                     .notice = on_notice,
+                     .trace = pool->setup->trace ? on_trace : NULL,
+                     .ended = on_ended,
+                     .breach = on_breach},
     };
     pool->source = pool->type->open(&setup, now);
 }
 
 static void close_source(struct pool *pool)
 {
-    pool->has_ended = true;
+    pool->state = POOL_CLOSED;
     if (pool->source)
         pool->type->close(pool->source);
     pool->source = NULL;
@@ -341,32 +426,32 @@ static void close_source(struct pool *pool)
 static void watch(struct pool *pool, double now)
 {
     if (now - pool->last_progress > pool->setup->job_timeout) {
-        struct error why;
-        error_format(&why, "no job for %g s", pool->setup->job_timeout);
-        go_down(pool, false, why.message, now);
+        leave(pool,
+              failure_make(FAILURE_NO_WORK, NULL, "no job for %g s", pool->setup->job_timeout),
+              now);
     } else if (pool_is_up(pool)) {
         if (now - pool->first_job >= pool->setup->failback_delay)
             pool->is_on_probation = false;
-        /* To give jobs proves nothing of a pool that was left for not crediting shares. */
+        /* Jobs prove nothing about a pool that was left because it did not credit shares. */
         if (now - pool->first_job >= SHORT_LIFE && !pool->credit.is_in_doubt &&
             !pool->is_on_probation)
-            pool->failed_attempts = 0;
+            pool->quick_retries = pool->slow_retries = 0;
     }
 }
 
 void pool_tick(struct pool *pool, bool is_wanted, double hashrate, double now)
 {
-    if (pool->source && !pool->has_ended)
+    if (is_live(pool))
         pool->type->tick(pool->source, hashrate, now);
-    if (pool->source && !pool->has_ended) {
+    if (is_live(pool)) {
         if (is_wanted || pool->pending)
             watch(pool, now);
         else
-            end_attempt(pool, now);
+            enter(pool, POOL_LEAVING, NULL, now);
     }
-    if (pool->has_ended)
+    if (!is_live(pool))
         close_source(pool);
-    if (!pool->source && is_wanted && now >= pool->retry_at)
+    if (pool->state == POOL_CLOSED && is_wanted && now >= pool->retry_at)
         open_source(pool, hashrate, now);
 }
 
@@ -384,37 +469,46 @@ void pool_excuse(struct pool *pool, double seconds, double now)
 void pool_reconnect(struct pool *pool, double now)
 {
     pool->retry_at = now;
-    if (pool->source && !pool->has_ended)
-        end_attempt(pool, now);
+    if (is_live(pool))
+        enter(pool, POOL_LEAVING, NULL, now);
 }
 
 static const char *state_name(const struct pool *pool)
 {
-    if (pool->is_resting)
-        return "resting";
-    if (pool_is_up(pool))
-        return pool->job_queue.weight ? "mining" : "ready";
-    if (pool->is_down)
+    static const char *const names[] = {
+        [POOL_CLOSED] = "standby",   [POOL_CONNECTING] = "connecting",
+        [POOL_WAITING] = "waiting",  [POOL_READY] = "ready",
+        [POOL_RESTING] = "resting",  [POOL_LEAVING] = "connecting",
+        [POOL_ENDED] = "connecting",
+    };
+    if (pool_is_down(pool))
         return "down";
-    if (!pool->source)
-        return "standby";
-    return pool->is_logged_in && !pool->has_ended ? "waiting" : "connecting";
+    return pool->state == POOL_READY && pool->job_queue.weight ? "mining" : names[pool->state];
 }
 
 void pool_describe(const struct pool *pool, struct pool_snapshot *out, double now)
 {
-    const struct job *job = scheduler_job(&pool->job_queue);
+    bool is_up = pool_is_up(pool);
+    double least_difficulty = scheduler_least_difficulty(pool->setup->scheduler);
+    double trusted_at = pool->first_job + pool->setup->failback_delay;
     *out = (struct pool_snapshot){
         .protocol = pool->type->name,
         .state = state_name(pool),
-        .active = pool_is_up(pool) && pool->job_queue.weight,
-        .up = pool_is_up(pool),
+        .active = is_up && pool->job_queue.weight,
+        .up = is_up,
+        .failure = pool->failure,
+        .retry_in = pool_is_down(pool) ? fmax(pool->retry_at - now, 0) : NAN,
+        .is_retry_useless = is_retry_useless(pool),
+        .failback_in = is_up && pool->is_on_probation ? fmax(trusted_at - now, 0) : 0,
+        .silent_for = is_up && pool->pending ? credit_silence(&pool->credit, now) : 0,
         .weight = pool->config.weight,
-        .difficulty = NAN,
-        .mining_difficulty = NAN,
-        .network_difficulty = NAN,
+        .difficulty = is_up ? pool->difficulty : NAN,
+        .mining_difficulty =
+            is_up && !isnan(pool->difficulty) ? fmax(pool->difficulty, least_difficulty) : NAN,
+        .network_difficulty = is_up ? pool->network_difficulty : NAN,
+        .version_mask = is_up ? pool->version_mask : 0,
         .latency = pool->latency,
-        .job_age = job ? now - pool->last_job : NAN,
+        .job_age = pool->state == POOL_READY ? now - pool->last_job : NAN,
         .jobs = pool->jobs,
         .connections = pool->connections,
         .failures = pool->failures,
@@ -422,25 +516,14 @@ void pool_describe(const struct pool *pool, struct pool_snapshot *out, double no
         .hashes = pool->job_queue.hashes,
         .totals = pool->totals,
         .payout = pool->payout,
-        .identity = pool->identity,
-        .is_checked = pool->is_checked,
+        .identity = pool->facts.identity,
+        .is_checked = pool->facts.is_checked,
     };
     text_copy(out->name, sizeof out->name, pool->config.name);
     text_copy(out->url, sizeof out->url, pool->config.url.text);
-    if (pool->config.url.protocol != URL_NODE)
-        text_copy(out->user, sizeof out->user, pool->config.user);
-    text_copy(out->reason, sizeof out->reason, pool->is_down ? pool->reason.message : "");
+    text_copy(out->user, sizeof out->user, pool->type->has_secret_user ? "" : pool->config.user);
+    text_copy(out->reason, sizeof out->reason, failure_text(&pool->failure).message);
     text_copy(out->last_reject, sizeof out->last_reject, pool->last_reject.message);
-    if (!job)
-        return;
-    struct target network;
-    struct error unused;
-    if (target_from_bits(&network, job->bits, &unused))
-        out->network_difficulty = target_difficulty(network.bytes);
-    out->difficulty = target_difficulty(job->target.bytes);
-    out->mining_difficulty =
-        fmax(out->difficulty, scheduler_least_difficulty(pool->setup->scheduler));
-    out->version_mask = job_rolling_mask(job);
 }
 
 void pool_free(struct pool *pool)

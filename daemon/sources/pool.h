@@ -7,8 +7,6 @@
 #include "daemon/sources/pool_snapshot.h"
 #include "daemon/sources/source.h"
 
-struct pool;
-
 /* What all pools have in common. It outlives them. */
 struct pool_setup {
     struct scheduler *scheduler;
@@ -25,11 +23,23 @@ struct pool_setup {
 
     void *context;
     /* Is called once for each share, with what became of it. */
-    void (*settled)(void *context, const struct pool *pool, const struct share *share,
+    void (*settled)(void *context, const char *pool, const struct share *share,
                     enum verdict verdict, const char *reason);
 };
 
-/* Others may read it. Only the functions below change it, except for `config`'s name and weight. */
+/* Where the present attempt to work with the pool stands. An attempt runs from the opening of a
+ * source to its closing. */
+enum pool_state {
+    POOL_CLOSED,     /* there is no attempt: the pool is not needed, or its retry is not due yet */
+    POOL_CONNECTING, /* the source is connecting and logging in */
+    POOL_WAITING,    /* it is logged in, and has no job */
+    POOL_READY,      /* it has a job, which is mined if the strategy has given the pool a weight */
+    POOL_RESTING,    /* it has no job on purpose, as between paced blocks, and counts as up */
+    POOL_LEAVING,    /* we have ended the attempt; until the next tick, a block can still be sent */
+    POOL_ENDED,      /* the source has ended the attempt, and is closed at the next tick */
+};
+
+/* Others may read it. Only the functions below change it. */
 struct pool {
     struct pool_config config;
     const struct pool_setup *setup;
@@ -38,27 +48,29 @@ struct pool {
     void *reconnect_state;
 
     /* The present attempt. */
+    enum pool_state state;
     void *source;
-    bool has_ended;        /* the source is closed at the next tick */
-    bool has_source_ended; /* it was the source that ended the attempt */
-    bool is_resting;       /* it has no job on purpose */
-    bool is_logged_in, has_had_job, has_had_share;
-    double opened, first_job, last_job;
-    double last_progress; /* the last job or accepted share; `job_timeout` counts from it */
-    uint64_t pending;
+    double opened, last_job;
+    double first_job;           /* or first rest; INFINITY before that */
+    double last_progress;       /* the last job or accepted share; `job_timeout` counts from it */
+    uint64_t accepted, pending; /* shares */
 
-    uint64_t last_serial; /* of a share */
-    struct credit credit;
-    bool is_down;
+    /* The pool is down from a failure until a later attempt gives a job. */
+    struct failure failure;
     bool is_on_probation; /* it was down, and has not given jobs for `failback_delay` since */
-    struct error reason, last_reject;
-    unsigned failed_attempts, short_lives; /* in a row */
+    unsigned quick_retries, slow_retries, short_lives; /* in a row */
     double retry_at;
 
-    struct chain_identity identity; /* these two are by a node's latest template */
-    bool is_checked;
+    struct credit credit;
+    struct error last_reject;
+
+    /* What the latest job said, or the one that the source rests on. */
+    double difficulty, network_difficulty;
+    uint32_t version_mask;
     struct payout payout;
     bool has_told_payout; /* that it is good */
+    struct node_facts facts;
+
     struct share_totals totals;
     double latency;
     uint64_t jobs, connections, failures;
@@ -67,12 +79,19 @@ struct pool {
 /* Returns a pool that is not connected yet. It copies `config`. */
 struct pool *pool_new(const struct pool_config *config, const struct pool_setup *setup);
 
+/* Takes settings that differ in nothing that concerns the connection, as at a reload. A failure
+ * that only a change can end is put to the test again at once. */
+void pool_configure(struct pool *pool, const struct pool_config *config, double now);
+
 /* Connects if the pool `is_wanted`, and disconnects if not. `hashrate` is what it gets when it is
  * mined. Call it about ten times a second. */
 void pool_tick(struct pool *pool, bool is_wanted, double hashrate, double now);
 
 /* Returns whether the pool has a job to mine, or rests between two. */
 bool pool_is_up(const struct pool *pool);
+
+/* Returns whether the pool's last attempt failed, and no later one has given a job yet. */
+bool pool_is_down(const struct pool *pool);
 
 /* Returns whether the pool has no job yet, but may be expected to have one in a moment. */
 bool pool_is_arriving(const struct pool *pool, double now);
@@ -86,6 +105,11 @@ void pool_excuse(struct pool *pool, double seconds, double now);
 
 /* Ends the connection, with no blame on the pool, and has the next tick make a new one. */
 void pool_reconnect(struct pool *pool, double now);
+
+/* Counts a share under its verdict, and publishes a refusal. The pool does this for what it sends
+ * itself; the miner does it for the blocks that the block store sends for this pool. */
+void pool_count(struct pool *pool, const struct share *share, enum verdict verdict,
+                const char *reason);
 
 /* Fills in all of `out`, for status. */
 void pool_describe(const struct pool *pool, struct pool_snapshot *out, double now);

@@ -1,12 +1,13 @@
 /* What a pool or a node tells about itself. The units are those of daemon/report/snapshot.h. */
 #pragma once
 
-#include "config/config.h"
-#include "daemon/chain/chain.h"
-#include "daemon/chain/payout.h"
 #include "common/error.h"
+#include "config/config.h"
+#include "daemon/chain/payout.h"
 #include "daemon/mining/meter.h"
 #include "daemon/mining/verdict.h"
+#include "daemon/sources/failure.h"
+#include "daemon/sources/node/facts.h"
 
 struct pool_snapshot {
     char name[CONFIG_NAME_SIZE], url[URL_TEXT_SIZE];
@@ -16,15 +17,26 @@ struct pool_snapshot {
      * "resting", between two blocks for a node; "connecting"; "down"; or "standby", not connected
      * because it is not needed. */
     const char *state;
-    bool active, up;                   /* being mined; has a job, or rests */
-    char reason[REASON_SIZE]; /* why it is down */
+    bool active, up; /* being mined; has a job, or rests */
+
+    /* While it is down, `failure` has a cause, and these say what happens next. */
+    struct failure failure;
+    char reason[REASON_SIZE]; /* failure_text of it; "" while the pool is not down */
+    double retry_in;          /* 0 while an attempt is under way; NAN unless it is down */
+    bool is_retry_useless;    /* until a setting changes, here or at the peer */
+
+    double failback_in; /* until a pool that is up again is trusted again; else 0 */
+    double silent_for;  /* for which a reply to a share has been due, and none has come; else 0 */
     char last_reject[REASON_SIZE];
     unsigned weight;
+
+    /* These four are of its job, also while it rests. */
     double difficulty;        /* the pool's */
     double mining_difficulty; /* higher than that while shares would come too fast */
     double network_difficulty;
     uint32_t version_mask; /* the bits being rolled */
-    double latency;        /* of replies to shares, smoothed */
+
+    double latency; /* of replies to shares, smoothed */
     double job_age;
     uint64_t jobs, connections, failures;
     uint64_t pending; /* shares that await a verdict */

@@ -43,13 +43,13 @@ bool probe_pool(const struct pool_config *config, struct pool_snapshot *out, str
                                .changed = on_changed};
     struct pool *pool = pool_new(config, &setup);
     pool->config.block_interval = 0;
-    while (!pool->jobs && !pool->is_down) {
+    while (!pool->jobs && !pool_is_down(pool)) {
         pool_tick(pool, true, 0, clock_now());
         uv_run(&loop, UV_RUN_DEFAULT);
     }
     bool has_job = pool->jobs;
     pool_describe(pool, out, clock_now());
-    *error = pool->reason;
+    *error = failure_text(&pool->failure);
 
     pool_free(pool);
     scheduler_free(setup.scheduler);

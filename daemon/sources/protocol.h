@@ -1,5 +1,5 @@
 /* One connection's worth of a Stratum protocol. It is given bytes and the time, and acts only
- * through its setup, so it is tested without a socket. connection.h makes a source of it. */
+ * through its setup, so it is tested without a socket. connection.c makes a source of it. */
 #pragma once
 
 #include "daemon/sources/source.h"
@@ -50,8 +50,8 @@ struct protocol_setup {
     bool (*redirect)(void *context, const char *host, uint16_t port, double wait);
 };
 
-/* The functions are those of struct source_type. After the listener's `ended` or `refused`, and
- * after a reconnect or a redirect, only `close` is called. */
+/* The functions are those of struct source_type. After the listener's `ended`, and after a
+ * reconnect or a redirect, only `close` is called. */
 struct protocol_type {
     void *(*open)(struct protocol_setup *setup, double hashrate, double now);
     void (*receive)(void *protocol, const uint8_t *bytes, size_t size, double now);
@@ -62,3 +62,8 @@ struct protocol_type {
     /* Returns whether part of a message has been received, and the rest has not. */
     bool (*is_mid_message)(const void *protocol);
 };
+
+extern const struct protocol_type stratum1_protocol, stratum2_protocol;
+
+/* Is the `check` of a Stratum V2 source. */
+bool stratum2_check(const struct pool_config *config, struct error *error);

@@ -33,12 +33,13 @@ void source_notice(const struct source_listener *listener, enum log_level level,
     listener->notice(listener->context, level, text);
 }
 
-void source_end(const struct source_listener *listener, enum source_end how, const char *format,
-                ...)
+void source_end(const struct source_listener *listener, enum failure_cause cause,
+                const char *advice, const char *format, ...)
 {
     char text[2 * ERROR_SIZE];
     FORMAT_ARGUMENTS(text, format);
-    listener->ended(listener->context, how, text);
+    struct failure failure = failure_make(cause, advice, "%s", text);
+    listener->ended(listener->context, &failure, "");
 }
 
 void source_withhold(const struct source_listener *listener, const struct share *share,

@@ -10,6 +10,8 @@
 #include "config/config.h"
 #include "daemon/mining/job.h"
 #include "daemon/mining/verdict.h"
+#include "daemon/sources/failure.h"
+#include "daemon/sources/node/facts.h"
 
 enum {
     /* The owner never has more shares than this awaiting a verdict from one source. It is two
@@ -17,13 +19,6 @@ enum {
     SOURCE_MAX_PENDING = 4096,
     /* Seconds for the reply to a log-in or a share. A busy pool takes a few, and Tor adds some. */
     SOURCE_REPLY_TIMEOUT = 30,
-};
-
-enum source_end {
-    SOURCE_UNREACHABLE, /* no connection came about */
-    SOURCE_LOST,        /* it closed: routine, if it had worked */
-    SOURCE_REFUSED,     /* the log-in or the configuration was refused: try again slowly */
-    SOURCE_FAULTY,      /* the peer broke the protocol or a limit, or cannot give work now */
 };
 
 /* Texts may be foreign, hold no secret, and do not name the pool. Nothing outlives the call. */
@@ -35,9 +30,15 @@ struct source_listener {
 
     /* Mine this from now on, or nothing if NULL. Giving the same headers again, as after a change
      * of target or mask, is safe: the search goes on where it was. Only a `fresh` job, one that
-     * the pool has just sent or confirmed, counts against `job_timeout`. NULL that is fresh
-     * means that the source rests on purpose, as between paced blocks, and is still up. */
+     * the pool has just sent or confirmed, counts against `job_timeout`. */
     void (*job)(void *context, const struct job *job, bool fresh);
+
+    /* Mine nothing for now, although all is well, as between paced blocks. `job` is what would be
+     * mined otherwise, or NULL. Like a fresh job, each call counts against `job_timeout`. */
+    void (*rest)(void *context, const struct job *job);
+
+    /* Gives what a node has told of itself, in place of what it told before. */
+    void (*facts)(void *context, const struct node_facts *facts);
 
     /* Is called exactly once for each submitted share: at once, later, or during `close`. `reason`
      * is "" when there is none, and so is `reply`, the message that refused the share. `latency` is
@@ -45,8 +46,9 @@ struct source_listener {
     void (*verdict)(void *context, const struct share *share, enum verdict verdict,
                     const char *reason, const char *reply, double latency);
 
-    /* A block whose share had its verdict from an earlier source has now been accepted. */
-    void (*recovered)(void *context, const struct share *share);
+    /* Says whether the pool may be holding its replies back, to send several at once. At first it
+     * is taken not to. */
+    void (*batching)(void *context, bool may_batch);
 
     /* Gives a line for the log. The owner limits their rate. */
     void (*notice)(void *context, enum log_level level, const char *text);
@@ -55,11 +57,8 @@ struct source_listener {
     void (*trace)(void *context, bool sent, const char *text);
 
     /* Ends the attempt; only the first call counts. The job is void; the owner calls nothing more
-     * but `close`. */
-    void (*ended)(void *context, enum source_end how, const char *reason);
-
-    /* Is like `ended` with SOURCE_REFUSED, but with the message that refused the log-in. */
-    void (*refused)(void *context, const char *reason, const char *message);
+     * but `close`. `message` is the peer's message that caused it, or "". */
+    void (*ended)(void *context, const struct failure *failure, const char *message);
 
     /* `message` breaks a rule that a specification states, or that every real pool keeps. The
      * source goes on unless it calls `ended` too. */
@@ -86,6 +85,9 @@ struct source_type {
     /* Stays connected when no work is wanted from it, since it may have stored blocks to send. */
     bool always_connected;
 
+    /* The user name is half of a secret, and is never shown. */
+    bool has_secret_user;
+
     /* Fails on settings that can never work. It uses no network, is safe in any thread, and may be
      * NULL. */
     bool (*check)(const struct pool_config *config, struct error *error);
@@ -94,7 +96,7 @@ struct source_type {
     void *(*open)(const struct source_setup *setup, double now);
 
     /* Sends or withholds `share`. It is of a job that this source gave, though perhaps not the
-     * latest. */
+     * latest. A template's job has no shares: its blocks go to the block store. */
     void (*submit)(void *source, const struct share *share, double now);
 
     /* Is called about ten times a second. `hashrate` is what this pool gets when it is mined, as
@@ -116,11 +118,11 @@ const struct source_type *source_type_for(const struct url *url);
 /* Runs each pool's `check`. The error names the file and the pool. */
 bool source_check_pools(const struct config *config, struct error *error);
 
-/* These call the listener's `notice` and `ended` with a formatted text. */
+/* These call the listener's `notice` and `ended` with a formatted text. `advice` may be NULL. */
 void source_notice(const struct source_listener *listener, enum log_level level, const char *format,
                    ...) PRINTF_LIKE(3);
-void source_end(const struct source_listener *listener, enum source_end how, const char *format,
-                ...) PRINTF_LIKE(3);
+void source_end(const struct source_listener *listener, enum failure_cause cause,
+                const char *advice, const char *format, ...) PRINTF_LIKE(4);
 
 /* Gives the listener the verdict on a share that is not sent. */
 void source_withhold(const struct source_listener *listener, const struct share *share,

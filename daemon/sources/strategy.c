@@ -22,7 +22,7 @@ static struct pool *take_match(struct pool **old, size_t count, const struct poo
     return NULL;
 }
 
-static struct pool *find_pool(const struct strategy *strategy, const char *name)
+struct pool *strategy_find(const struct strategy *strategy, const char *name)
 {
     for (size_t i = 0; i < strategy->count; i++)
         if (strcasecmp(name, strategy->pools[i]->config.name) == 0)
@@ -52,14 +52,14 @@ void strategy_configure(struct strategy *strategy, const struct config *config, 
         struct pool *pool =
             kept[i] ? kept[i] : take_match(old, old_count, &config->pools[i], false);
         if (pool)
-            pool->config = config->pools[i];
+            pool_configure(pool, &config->pools[i], now);
         strategy->pools[i] = pool ? pool : pool_new(&config->pools[i], &strategy->setup);
     }
     strategy->count = config->pool_count;
     for (size_t i = 0; i < old_count; i++) {
         /* The operator's switch holds for the pool's name, also when its settings change. */
         if (old[i] && old[i] == strategy->preferred)
-            strategy->preferred = find_pool(strategy, old[i]->config.name);
+            strategy->preferred = strategy_find(strategy, old[i]->config.name);
         if (old[i])
             pool_free(old[i]);
     }
@@ -128,7 +128,7 @@ static void log_choice(struct strategy *strategy, double now)
 static void notice_outage(struct strategy *strategy, double now)
 {
     for (size_t i = 0; i < strategy->count; i++)
-        if (!strategy->pools[i]->is_down)
+        if (!pool_is_down(strategy->pools[i]))
             return;
     if (!strategy->has_no_pool)
         PUBLISH(now, EVENT_NO_POOL);
@@ -157,7 +157,7 @@ void strategy_choose(struct strategy *strategy, double now)
 bool strategy_switch(struct strategy *strategy, const char *name, double now, struct error *error)
 {
     struct text_guess guess = {.word = name};
-    struct pool *named = find_pool(strategy, name);
+    struct pool *named = strategy_find(strategy, name);
     for (size_t i = 0; i < strategy->count; i++)
         text_guess_offer(&guess, strategy->pools[i]->config.name);
     if (!named && strcasecmp(name, "auto") != 0)

@@ -19,6 +19,9 @@ struct strategy {
  * interrupted. */
 void strategy_configure(struct strategy *strategy, const struct config *config, double now);
 
+/* Returns the pool of this name, in either case of letters, or NULL. */
+struct pool *strategy_find(const struct strategy *strategy, const char *name);
+
 /* Gives the scheduler the weights that the pools' states call for, and lets it dispatch. */
 void strategy_choose(struct strategy *strategy, double now);
 

@@ -1,6 +1,6 @@
 /* A pool's whole side of a connection. After each line we submit a share, and a second passes. */
 #include "daemon/chain/payout.h"
-#include "daemon/sources/stratum1/stratum1.h"
+#include "daemon/sources/protocol.h"
 #include "test/fuzz/fuzz.h"
 #include "test/harness/protocol_fixture.h"
 

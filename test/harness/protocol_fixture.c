@@ -32,19 +32,22 @@ static void on_trace(void *context, bool sent, const char *text)
     (void)context, (void)sent, (void)text;
 }
 
-static void on_ended(void *context, enum source_end how, const char *reason)
+static void on_batching(void *context, bool may_batch)
 {
-    (void)how, (void)reason;
-    struct protocol_fixture *fixture = context;
+    (void)context, (void)may_batch;
+}
+
+static void end(struct protocol_fixture *fixture)
+{
     if (fixture->is_over)
         abort();
     fixture->is_over = true;
 }
 
-static void on_refused(void *context, const char *reason, const char *message)
+static void on_ended(void *context, const struct failure *failure, const char *message)
 {
-    (void)message;
-    on_ended(context, SOURCE_REFUSED, reason);
+    (void)failure, (void)message;
+    end(context);
 }
 
 static void on_breach(void *context, const char *reason, const char *message)
@@ -61,14 +64,14 @@ static void on_write(void *context, const void *bytes, size_t size)
 
 static void on_reconnect(void *context)
 {
-    on_ended(context, SOURCE_LOST, "");
+    end(context);
 }
 
 static bool on_redirect(void *context, const char *host, uint16_t port, double wait)
 {
     (void)port, (void)wait;
     if (!*host)
-        on_ended(context, SOURCE_LOST, "");
+        end(context);
     return !*host;
 }
 
@@ -80,8 +83,15 @@ void protocol_fixture_init(struct protocol_fixture *fixture)
                   .host = "pool.example",
                   .job_timeout = 180,
                   .learnt = &fixture->learnt,
-                  .listener = {fixture, on_logged_in, on_job, on_verdict, NULL, on_notice, on_trace,
-                               on_ended, on_refused, on_breach},
+                  .listener = {.context = fixture,
+                               .logged_in = on_logged_in,
+                               .job = on_job,
+                               .verdict = on_verdict,
+                               .batching = on_batching,
+                               .notice = on_notice,
+                               .trace = on_trace,
+                               .ended = on_ended,
+                               .breach = on_breach},
                   .context = fixture,
                   .write = on_write,
                   .reconnect = on_reconnect,

@@ -26,7 +26,7 @@ bool pool_is_live(uint64_t token)
         const struct pool *pool = world.miner->strategy.pools[i];
         const struct virtual_source *source = pool->source;
         if (source && source->serial == token >> 32)
-            return !pool->has_ended;
+            return pool->state != POOL_LEAVING && pool->state != POOL_ENDED;
     }
     return false;
 }
@@ -69,17 +69,17 @@ void pool_send_job(struct virtual_pool *pool)
     source->listener.job(source->listener.context, &job, true);
 }
 
-static void end(struct virtual_source *source, enum source_end how)
+static void end(struct virtual_source *source, enum failure_cause cause)
 {
     if (source && !source->has_ended) {
         source->has_ended = true;
-        source_end(&source->listener, how, "as the test wished");
+        source_end(&source->listener, cause, NULL, "as the test wished");
     }
 }
 
 void pool_drop(struct virtual_pool *pool)
 {
-    end(pool->source, SOURCE_LOST);
+    end(pool->source, FAILURE_CLOSED);
 }
 
 static void *open_source(const struct source_setup *setup, double now)
@@ -148,7 +148,7 @@ void pool_step(struct virtual_pool *pool)
     if (!pool->ignores_shares)
         answer_shares(source);
     if (pool->is_unreachable || pool->refuses_log_in)
-        end(source, pool->is_unreachable ? SOURCE_UNREACHABLE : SOURCE_REFUSED);
+        end(source, pool->is_unreachable ? FAILURE_UNREACHABLE : FAILURE_LOGIN);
     else if (world.now - source->last_job >= 30)
         pool_send_job(pool);
 }

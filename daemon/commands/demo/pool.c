@@ -52,7 +52,7 @@ bool demo_pool_open(struct demo_pool *pool, struct error *error)
         .client = -1,
         .line_setup = {&no_config, .listener = {.notice = ignore_notice, .breach = ignore_breach},
                        .context = pool, .write = write_bytes},
-        .rpc.setup = &pool->line_setup,
+        .messages.setup = &pool->line_setup,
         .height = 100000,
         .job = {.version = 0x20000000,
                 .bits = 0x1703255b,
@@ -86,13 +86,13 @@ static void send_job(struct demo_pool *pool)
 
     char hash[HEX_SIZE(HASH_SIZE)], head[HEX_SIZE(sizeof pool->coinbase)], tail[sizeof head];
     size_t rest = EXTRANONCE_OFFSET + EXTRANONCE_SIZE;
-    rpc_request(&pool->rpc, 0, "mining.notify",
-                json_pack("[osss[]ooob]", json_sprintf("%u", pool->height),
-                          hex_encode(hash, previous, HASH_SIZE),
-                          hex_encode(head, pool->coinbase, EXTRANONCE_OFFSET),
-                          hex_encode(tail, pool->coinbase + rest, job->coinbase_size - rest),
-                          json_sprintf("%08x", job->version), json_sprintf("%08x", job->bits),
-                          json_sprintf("%08x", job->time), true));
+    messages_request(&pool->messages, 0, "mining.notify",
+                     json_pack("[osss[]ooob]", json_sprintf("%u", pool->height),
+                               hex_encode(hash, previous, HASH_SIZE),
+                               hex_encode(head, pool->coinbase, EXTRANONCE_OFFSET),
+                               hex_encode(tail, pool->coinbase + rest, job->coinbase_size - rest),
+                               json_sprintf("%08x", job->version), json_sprintf("%08x", job->bits),
+                               json_sprintf("%08x", job->time), true));
 }
 
 static json_t *judge(struct demo_pool *pool, const json_t *params)
@@ -126,20 +126,21 @@ static void answer(struct demo_pool *pool, const json_t *request)
     if (!method)
         return;
     if (strcmp(method, "mining.configure") == 0) {
-        rpc_answer(&pool->rpc, request,
-                   json_pack("{sb so}", "version-rolling", true, "version-rolling.mask",
-                             json_sprintf("%08x", HEADER_ROLLING_MASK)));
+        messages_answer(&pool->messages, request,
+                        json_pack("{sb so}", "version-rolling", true, "version-rolling.mask",
+                                  json_sprintf("%08x", HEADER_ROLLING_MASK)));
     } else if (strcmp(method, "mining.subscribe") == 0) {
-        rpc_answer(&pool->rpc, request, json_pack("[[]si]", "", EXTRANONCE_SIZE));
+        messages_answer(&pool->messages, request, json_pack("[[]si]", "", EXTRANONCE_SIZE));
     } else if (strcmp(method, "mining.submit") == 0) {
-        rpc_answer(&pool->rpc, request, judge(pool, params));
+        messages_answer(&pool->messages, request, judge(pool, params));
     } else if (strcmp(method, "mining.suggest_difficulty") == 0) {
         pool->difficulty =
             fmax(v1_read_number(json_array_get(params, 0)) / SUGGESTION_DIVISOR, 1e-9);
-        rpc_request(&pool->rpc, 0, "mining.set_difficulty", json_pack("[f]", pool->difficulty));
+        messages_request(&pool->messages, 0, "mining.set_difficulty",
+                         json_pack("[f]", pool->difficulty));
         send_job(pool);
     } else {
-        rpc_answer(&pool->rpc, request, json_true());
+        messages_answer(&pool->messages, request, json_true());
     }
 }
 
@@ -150,8 +151,8 @@ static void read_requests(struct demo_pool *pool)
     bool is_open = size > 0;
     for (struct span input = {bytes, (size_t)size}; is_open && input.size;) {
         json_t *request;
-        struct error unused;
-        is_open = rpc_read(&pool->rpc, &input, &request, &unused);
+        struct failure unused;
+        is_open = messages_read(&pool->messages, &input, &request, &unused);
         answer(pool, request);
         json_decref(request);
     }
@@ -159,7 +160,7 @@ static void read_requests(struct demo_pool *pool)
         close(pool->client);
         pool->client = -1;
         pool->job_sent = 0;
-        pool->rpc.size = 0;
+        pool->messages.size = 0;
     }
 }
 
@@ -186,5 +187,5 @@ void demo_pool_close(struct demo_pool *pool)
         close(pool->client);
     if (pool->server >= 0)
         close(pool->server);
-    rpc_free(&pool->rpc);
+    messages_free(&pool->messages);
 }

@@ -8,7 +8,7 @@ struct demo_pool {
     int server, client; /* descriptors; -1 for no client */
     uint16_t port;
     struct protocol_setup line_setup;
-    struct rpc rpc;
+    struct messages messages;
 
     double difficulty, job_sent; /* there is no job while `job_sent` is 0 */
     uint32_t height;

@@ -1,11 +1,8 @@
 #include "daemon/sources/node/block_submitter.h"
 
-#include "common/bytes.h"
 #include "common/memory.h"
 #include "daemon/sources/node/block_query.h"
-#include "daemon/sources/pending.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,13 +34,7 @@ struct block_submitter {
     void (*judged)(void *context);
     void *context;
     struct submission submissions[MAX_SUBMISSIONS];
-    struct pending shares;
 };
-
-static uint64_t id_of(const struct share *share)
-{
-    return (uint64_t)bytes_load_le32(share->hash) << 32 | bytes_load_le32(share->hash + 4);
-}
 
 static void release(struct submission *submission)
 {
@@ -86,7 +77,6 @@ static void judge(struct submission *submission, enum block_state state, const c
                   double now)
 {
     struct block_submitter *submitter = submission->submitter;
-    const struct source_listener *listener = &submitter->node->setup.listener;
     struct found_block *block = submission->block;
     release(submission);
     if (state == BLOCK_ACCEPTED)
@@ -94,9 +84,6 @@ static void judge(struct submission *submission, enum block_state state, const c
                             submission->query.confirmations, now);
     else
         block_store_set_state(submitter->store, block, state, reason, now);
-    if (state == BLOCK_ACCEPTED && !block->is_awaited)
-        listener->recovered(listener->context, &block->share);
-    block_submitter_settle(submitter, now);
     submitter->judged(submitter->context);
     go_on(submitter, now);
 }
@@ -253,35 +240,6 @@ void block_submitter_send(struct block_submitter *submitter, double now)
     }
 }
 
-void block_submitter_add(struct block_submitter *submitter, const struct share *share, double now)
-{
-    struct found_block *block = block_store_find(submitter->store, share->hash);
-    if (!block) {
-        source_withhold(&submitter->node->setup.listener, share, VERDICT_WITHHELD,
-                        "its tip already has a block of ours, or the goal is met");
-        return;
-    }
-    block->is_awaited = true;
-    pending_add(&submitter->shares, id_of(share), share, now);
-    block_submitter_send(submitter, now);
-}
-
-void block_submitter_settle(struct block_submitter *submitter, double now)
-{
-    for (const struct pending_share *each = submitter->shares.oldest, *next; each; each = next) {
-        next = each->next;
-        const struct found_block *block = block_store_find(submitter->store, each->share.hash);
-        if (block && found_block_is_waiting(block))
-            continue;
-        enum verdict verdict = !block                           ? VERDICT_UNANSWERED
-                               : block->state == BLOCK_REJECTED ? VERDICT_REJECTED
-                               : block->state == BLOCK_STALE    ? VERDICT_STALE
-                                                                : VERDICT_ACCEPTED;
-        pending_settle(&submitter->shares, &submitter->node->setup.listener, each->id, verdict,
-                       block ? block->reason : "", "", now);
-    }
-}
-
 struct block_submitter *block_submitter_open(struct node *node, void (*judged)(void *context),
                                              void *context)
 {
@@ -302,12 +260,5 @@ void block_submitter_close(struct block_submitter *submitter)
         if (submission->block)
             release(submission);
     }
-    for (const struct pending_share *each = submitter->shares.oldest; each; each = each->next) {
-        struct found_block *block = block_store_find(submitter->store, each->share.hash);
-        if (block)
-            block->is_awaited = false;
-    }
-    pending_expire(&submitter->shares, &submitter->node->setup.listener, INFINITY,
-                   "it is kept, and will be submitted again");
     free(submitter);
 }

@@ -8,14 +8,8 @@
 struct block_submitter *block_submitter_open(struct node *node, void (*judged)(void *context),
                                              void *context);
 
-/* Takes a share of one of the node's templates, and owes the listener its verdict. */
-void block_submitter_add(struct block_submitter *submitter, const struct share *share, double now);
-
 /* Sends the blocks that are ready, and are this node's to send. */
 void block_submitter_send(struct block_submitter *submitter, double now);
-
-/* Gives the verdicts on shares whose blocks have been judged, by this node or another. */
-void block_submitter_settle(struct block_submitter *submitter, double now);
 
 /* The blocks that have no verdict yet stay in the store. */
 void block_submitter_close(struct block_submitter *submitter);

@@ -31,8 +31,7 @@ struct node {
 
     unsigned submissions; /* of blocks, that are under way */
     bool is_ending, has_ended;
-    enum source_end how;
-    struct error reason;
+    struct failure failure; /* with which it ends */
 };
 
 /* Starts a call, in place of any that `*slot` names. */
@@ -42,11 +41,11 @@ void node_call(const struct node *node, struct rpc_call **slot, struct rpc_reque
 void node_cancel(const struct node *node, struct rpc_call **slot);
 
 /* Withdraws the job at once, and ends the source as soon as no block is on its way to the node. A
- * node that gives no work may still take a block. Only the first reason counts. */
-void node_end(struct node *node, enum source_end how, const char *format, ...) PRINTF_LIKE(3);
+ * node that gives no work may still take a block. Only the first failure counts. */
+void node_end(struct node *node, struct failure failure);
 
 /* Ends the source without waiting for submissions, since the node must not be sent a block now. */
-void node_end_at_once(struct node *node, const char *format, ...) PRINTF_LIKE(2);
+void node_end_at_once(struct node *node, struct failure failure);
 
 /* Is like node_end, with a plain explanation of a reply that is no answer. */
 void node_give_up(struct node *node, const struct rpc_reply *reply);

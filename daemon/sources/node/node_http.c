@@ -280,7 +280,7 @@ static void on_cookie(void *context)
         if (task->is_read)
             open_session(source, clock_now());
         else
-            source_end(&source->setup.listener, SOURCE_UNREACHABLE, "%s", task->error.message);
+            source_end(&source->setup.listener, FAILURE_UNREACHABLE, NULL, "%s", task->error.message);
     }
     sodium_memzero(task, sizeof *task);
     free(task);
@@ -316,8 +316,9 @@ static bool check(const struct pool_config *config, struct error *error)
 
 static void submit(void *context, const struct share *share, double now)
 {
+    (void)now;
     const struct http_source *source = context;
-    node_session_submit(source->session, share, now);
+    node_session_submit(source->session, share);
 }
 
 static void tick(void *context, double hashrate, double now)
@@ -341,6 +342,7 @@ static void close_source(void *context)
 const struct source_type node_source = {
     .name = "node",
     .always_connected = true,
+    .has_secret_user = true,
     .check = check,
     .open = open_source,
     .submit = submit,

@@ -22,8 +22,7 @@ bool preflight_read_address(struct output_script *out, struct node *node,
         return false;
     }
     if (reply->result && !json_is_true(json_object_get(reply->result, "isvalid"))) {
-        node_end(node, SOURCE_REFUSED,
-                 "the node calls payout_address %s invalid; is it of another chain?", address);
+        node_end(node, failure_make(FAILURE_SETTING, "look for a typing error, and check that the address is of this chain", "the node calls payout_address %s invalid", address));
         return false;
     }
     /* btcd and old nodes judge an address, but do not give its script. */

@@ -51,6 +51,7 @@ static void on_wake(void *context, double now)
 {
     struct node_session *session = context;
     block_submitter_send(session->submitter, now);
+    template_source_offer(session->templates, now);
 }
 
 static void on_judged(void *context)
@@ -107,7 +108,7 @@ static void ask_next(struct node_session *session, double now)
         session->is_identified = true;
         begin_once_ready(session, now);
     } else {
-        node_end(node, SOURCE_REFUSED, "%s", error.message);
+        node_end(node, failure_make(FAILURE_SETTING, NULL, "%s", error.message));
     }
 }
 
@@ -154,14 +155,9 @@ struct node_session *node_session_open(const struct source_setup *setup, struct 
     return session;
 }
 
-void node_session_submit(struct node_session *session, const struct share *share, double now)
+void node_session_submit(struct node_session *session, const struct share *share)
 {
-    if (session->getwork) {
-        getwork_submit(session->getwork, share);
-        return;
-    }
-    block_submitter_add(session->submitter, share, now);
-    template_source_offer(session->templates, now);
+    getwork_submit(session->getwork, share);
 }
 
 void node_session_tick(struct node_session *session, double hashrate, double now)
@@ -180,7 +176,6 @@ void node_session_tick(struct node_session *session, double hashrate, double now
         close_template_parts(session);
         session->getwork = getwork_open(node);
     } else {
-        block_submitter_settle(session->submitter, now);
         block_follower_tick(session->follower, now);
         template_source_tick(session->templates, hashrate, now);
     }

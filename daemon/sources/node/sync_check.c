@@ -39,11 +39,11 @@ static void on_chain_info(void *context, struct rpc_reply *reply)
     if (!check->is_loading && !is_behind(node->memory, reply->result, blocks, headers, reply->now))
         check->passed(check->context, reply->now);
     else if (headers > blocks && blocks >= 0)
-        node_end_at_once(node, "the node is %s, and has reached block %lld of %lld (%d%%)",
+        node_end_at_once(node, failure_make(FAILURE_CATCHING_UP, NULL, "the node is %s, and has reached block %lld of %lld (%d%%)",
                          check->is_loading ? "reindexing or loading blocks" : "catching up", blocks,
-                         headers, (int)(100 * ((double)blocks / (double)headers)));
+                         headers, (int)(100 * ((double)blocks / (double)headers))));
     else
-        node_end_at_once(node, "the node is still loading its blocks or its mempool");
+        node_end_at_once(node, failure_make(FAILURE_CATCHING_UP, NULL, "the node is still loading its blocks or its mempool"));
 }
 
 static void ask_for_chain_info(struct sync_check *check)

@@ -90,8 +90,11 @@ static void publish(struct template_source *source, bool has_news, double now)
     if ((offer == source->offered && !has_news) || (offer == OFFER_JOB && !source->job))
         return;
     source->offered = offer;
-    node->setup.listener.job(node->setup.listener.context, offer == OFFER_JOB ? source->job : NULL,
-                             offer != OFFER_NOTHING);
+    const struct source_listener *listener = &node->setup.listener;
+    if (offer == OFFER_REST)
+        listener->rest(listener->context, source->job);
+    else
+        listener->job(listener->context, offer == OFFER_JOB ? source->job : NULL, true);
 }
 
 /* Takes `job`. */
@@ -117,8 +120,8 @@ static void on_signed(void *context, struct rpc_reply *reply)
     else if (rpc_is_unserved(reply))
         node_give_up(source->node, reply);
     else /* The user may load or unlock the wallet at any moment, so this is soon tried again. */
-        node_end(source->node, SOURCE_FAULTY, "the wallet \"%s\" did not sign: %s",
-                 source->config->wallet, reply->error.message);
+        node_end(source->node, failure_make(FAILURE_NO_WORK, "load and unlock the wallet on the node", "the wallet \"%s\" did not sign: %s",
+                 source->config->wallet, reply->error.message));
 }
 
 static void sign(struct template_source *source, double now)
@@ -136,7 +139,6 @@ static void sign(struct template_source *source, double now)
 
 static void make_job(struct template_source *source, double now)
 {
-    source->template->is_checked = source->is_checked;
     if (!signet_needs_signature(source->template)) {
         take_job(source, job_copy(&source->template->job), now);
         return;
@@ -162,6 +164,7 @@ static void start_mining(struct template_source *source, double now)
     if (node->is_ending)
         return;
     listener->logged_in(listener->context);
+    listener->facts(listener->context, &(struct node_facts){node->identity, source->is_checked});
     if (!source->is_checked)
         source_notice(listener, LOG_LEVEL_WARNING,
                       "the node has judged no proposal, so our blocks are unchecked until one is "
@@ -205,10 +208,8 @@ static void on_proposal(void *context, struct rpc_reply *reply)
         source->proposals = 0;
         ask_for_template(source);
     } else {
-        node_end(source->node, SOURCE_REFUSED,
-                 "the node would reject our blocks (%s); its chain has rules that hashwarp does "
-                 "not know",
-                 fault);
+        node_end(source->node, failure_make(FAILURE_BLOCKS_REFUSED, NULL, "the node would reject our blocks (%s); its chain has rules that hashwarp does "
+"not know", fault));
     }
 }
 
@@ -247,14 +248,12 @@ static void on_template(void *context, struct rpc_reply *reply)
     } else if (reply->outcome != RPC_ANSWERED) {
         node_give_up(source->node, reply);
     } else if (!source->recipe.script.size) {
-        node_end(source->node, SOURCE_REFUSED,
+        node_end(source->node, failure_make(FAILURE_SETTING, NULL,
                  *source->config->payout_address
                      ? "the node does not tell which script pays payout_address"
-                     : "mining against a node needs payout_address (or --coinbase-addr)");
+                     : "mining against a node needs payout_address (or --coinbase-addr)"));
     } else if (signet_needs_signature(reply->digest) && !*source->config->wallet) {
-        node_end(source->node, SOURCE_REFUSED,
-                 "this signet's blocks need a signature; set wallet to the node's wallet that has "
-                 "the key, or run Bitcoin Core's signet miner with --grind-cmd=\"hashwarp grind\"");
+        node_end(source->node, failure_make(FAILURE_SETTING, "set wallet to the node's wallet that has the key, or run Bitcoin Core's signet miner with --grind-cmd=\"hashwarp grind\"", "this signet's blocks need a signature"));
     } else {
         take_template(source, reply->digest, reply->now);
         reply->digest = NULL;

@@ -7,11 +7,11 @@
 
 enum {
     /* It holds the largest coinbase as hexadecimal digits, twice over. */
-    RPC_MAX_LINE = 256 * 1024
+    MESSAGES_MAX_LINE = 256 * 1024
 };
 
 /* Set `setup`, and leave the rest zeroed. */
-struct rpc {
+struct messages {
     const struct protocol_setup *setup;
     char *line; /* the one being read, or the one whose message was last given */
     size_t size, capacity;
@@ -19,14 +19,15 @@ struct rpc {
 };
 
 /* Sends a request, and releases `params`. */
-void rpc_request(struct rpc *rpc, uint64_t id, const char *method, json_t *params);
+void messages_request(struct messages *messages, uint64_t id, const char *method, json_t *params);
 
 /* Sends the reply to `request`, unless that has no id, and releases `result`. */
-void rpc_answer(struct rpc *rpc, const json_t *request, json_t *result);
+void messages_answer(struct messages *messages, const json_t *request, json_t *result);
 
 /* Consumes `*input` up to the next line's end, and gives its message, which the caller releases.
- * That is NULL where the line is unfinished, blank or malformed. Fails past RPC_MAX_LINE, and where
- * the peer turns out to speak HTTP. */
-bool rpc_read(struct rpc *rpc, struct span *input, json_t **message, struct error *error);
+ * That is NULL where the line is unfinished, blank or malformed. Fails past MESSAGES_MAX_LINE, and
+ * where the peer turns out to speak HTTP. */
+bool messages_read(struct messages *messages, struct span *input, json_t **message,
+                   struct failure *failure);
 
-void rpc_free(struct rpc *rpc);
+void messages_free(struct messages *messages);

@@ -27,15 +27,15 @@ static unsigned omitted(const struct reconnect_state *learnt)
 
 uint32_t optional_configure(struct optional_requests *requests)
 {
-    const struct protocol_setup *setup = requests->rpc->setup;
+    const struct protocol_setup *setup = requests->messages->setup;
     uint32_t mask = HEADER_ROLLING_MASK & ~setup->refused_bits;
     if (!mask || setup->config->version_rolling == CHOICE_OFF ||
         setup->learnt->configure == CONFIGURE_SUSPECTED ||
         setup->learnt->configure == CONFIGURE_OMITTED)
         return 0;
-    rpc_request(requests->rpc, ID_CONFIGURE, "mining.configure",
-                json_pack("[[s] {so si}]", "version-rolling", "version-rolling.mask",
-                          json_sprintf("%08x", mask), "version-rolling.min-bit-count", 1));
+    messages_request(requests->messages, ID_CONFIGURE, "mining.configure",
+                     json_pack("[[s] {so si}]", "version-rolling", "version-rolling.mask",
+                               json_sprintf("%08x", mask), "version-rolling.min-bit-count", 1));
     return mask;
 }
 
@@ -54,7 +54,7 @@ static bool names_a_difficulty(const char *password)
 
 static bool is_suggestion_due(const struct optional_requests *requests)
 {
-    const struct protocol_setup *setup = requests->rpc->setup;
+    const struct protocol_setup *setup = requests->messages->setup;
     return requests->suggestion == 0 && setup->config->suggestion.choice != CHOICE_OFF &&
            !(omitted(setup->learnt) & OMIT_SUGGESTION) &&
            !names_a_difficulty(setup->config->password);
@@ -69,7 +69,7 @@ static void watch(struct optional_requests *requests, double now)
 /* Fails if the difficulty depends on the rate, and that is not known. */
 static bool suggest(struct optional_requests *requests, double hashrate, double now)
 {
-    const struct protocol_setup *setup = requests->rpc->setup;
+    const struct protocol_setup *setup = requests->messages->setup;
     double difficulty = setup->config->suggestion.difficulty;
     if (setup->config->suggestion.choice == CHOICE_AUTO) /* DATUM takes only powers of two. */
         difficulty = exp2(floor(log2(hashrate * SECONDS_A_SHARE / TARGET_HASHES_PER_DIFFICULTY)));
@@ -78,9 +78,9 @@ static bool suggest(struct optional_requests *requests, double hashrate, double 
     /* ckpool reads only an integer, and yiimp only a number with a point. */
     bool is_whole = difficulty >= 1 && !setup->learnt->suggests_before_login;
     requests->suggestion = is_whole ? floor(fmin(difficulty, 0x1p62)) : difficulty;
-    rpc_request(requests->rpc, ID_SUGGEST, "mining.suggest_difficulty",
-                json_pack("[o]", is_whole ? json_integer((json_int_t)requests->suggestion)
-                                          : json_real(difficulty)));
+    messages_request(requests->messages, ID_SUGGEST, "mining.suggest_difficulty",
+                     json_pack("[o]", is_whole ? json_integer((json_int_t)requests->suggestion)
+                                               : json_real(difficulty)));
     watch(requests, now);
     return true;
 }
@@ -88,13 +88,13 @@ static bool suggest(struct optional_requests *requests, double hashrate, double 
 bool optional_before_login(struct optional_requests *requests, double hashrate, bool is_overdue,
                            double now)
 {
-    return !requests->rpc->setup->learnt->suggests_before_login || !is_suggestion_due(requests) ||
-           suggest(requests, hashrate, now) || is_overdue;
+    return !requests->messages->setup->learnt->suggests_before_login ||
+           !is_suggestion_due(requests) || suggest(requests, hashrate, now) || is_overdue;
 }
 
 static void suggest_after_login(struct optional_requests *requests, double hashrate, double now)
 {
-    if (!requests->rpc->setup->learnt->suggests_before_login && is_suggestion_due(requests))
+    if (!requests->messages->setup->learnt->suggests_before_login && is_suggestion_due(requests))
         suggest(requests, hashrate, now);
 }
 
@@ -106,7 +106,7 @@ static void tell_omission(const struct protocol_setup *setup, const char *method
 
 void optional_after_login(struct optional_requests *requests, double hashrate, double now)
 {
-    const struct protocol_setup *setup = requests->rpc->setup;
+    const struct protocol_setup *setup = requests->messages->setup;
     if (setup->learnt->configure == CONFIGURE_OMITTED)
         tell_omission(setup, "mining.configure");
     if (setup->config->suggestion.choice != CHOICE_OFF && omitted(setup->learnt) & OMIT_SUGGESTION)
@@ -114,7 +114,8 @@ void optional_after_login(struct optional_requests *requests, double hashrate, d
     if (setup->config->extranonce_subscribe && omitted(setup->learnt) & OMIT_EXTRANONCE)
         tell_omission(setup, "mining.extranonce.subscribe");
     if (setup->config->extranonce_subscribe && !(omitted(setup->learnt) & OMIT_EXTRANONCE))
-        rpc_request(requests->rpc, ID_EXTRANONCE, "mining.extranonce.subscribe", json_array());
+        messages_request(requests->messages, ID_EXTRANONCE, "mining.extranonce.subscribe",
+                         json_array());
     suggest_after_login(requests, hashrate, now);
     watch(requests, now);
 }
@@ -135,7 +136,7 @@ void optional_note_difficulty(struct optional_requests *requests, double difficu
 
 bool optional_note_job(struct optional_requests *requests)
 {
-    struct reconnect_state *learnt = requests->rpc->setup->learnt;
+    struct reconnect_state *learnt = requests->messages->setup->learnt;
     requests->has_had_job = true;
     if (learnt->configure == CONFIGURE_SUSPECTED) {
         learnt->configure = CONFIGURE_RETRIED;
@@ -148,7 +149,7 @@ bool optional_note_job(struct optional_requests *requests)
 
 bool optional_tick(struct optional_requests *requests, double hashrate, double now)
 {
-    struct reconnect_state *learnt = requests->rpc->setup->learnt;
+    struct reconnect_state *learnt = requests->messages->setup->learnt;
     suggest_after_login(requests, hashrate, now);
     if (requests->is_watching && now - requests->asked_at > REACTION_TIME) {
         requests->is_watching = false;
@@ -166,7 +167,7 @@ bool optional_tick(struct optional_requests *requests, double hashrate, double n
 
 void optional_note_end(struct optional_requests *requests)
 {
-    const struct protocol_setup *setup = requests->rpc->setup;
+    const struct protocol_setup *setup = requests->messages->setup;
     struct reconnect_state *learnt = setup->learnt;
     /* Where it ends early even without a request, that request is not the cause. */
     if (requests->is_watching)

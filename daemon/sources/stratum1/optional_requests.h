@@ -15,9 +15,9 @@ enum request_id {
     ID_FIRST_SHARE,
 };
 
-/* The state of one connection. Set `rpc`, and leave the rest zeroed. */
+/* The state of one connection. Set `messages`, and leave the rest zeroed. */
 struct optional_requests {
-    struct rpc *rpc;
+    struct messages *messages;
     bool has_had_job;
     bool is_watching; /* a request was made a moment ago, at `asked_at` */
     double asked_at;

@@ -1,10 +1,8 @@
-#include "daemon/sources/stratum1/stratum1.h"
-
+/* Stratum V1: the log-in, the methods that a pool calls, and shares. */
 #include "common/bytes.h"
 #include "common/memory.h"
 #include "common/release.h"
 #include "common/text/hex.h"
-#include "daemon/sources/connection.h"
 #include "daemon/sources/pending.h"
 #include "daemon/sources/stratum1/job_table.h"
 #include "daemon/sources/stratum1/optional_requests.h"
@@ -29,7 +27,7 @@ static const double subscribe_wait = 0.5;
 struct session {
     struct protocol_setup *setup;
     const struct source_listener *listener;
-    struct rpc rpc;
+    struct messages messages;
     struct optional_requests optional;
     double opened, hashrate;
     bool is_over, is_reconnecting;
@@ -49,16 +47,17 @@ struct session {
     unsigned rejects_in_a_row;
 };
 
-static void end(struct session *session, const char *what, const char *why)
+/* `message` is the pool's line that caused it, or "". */
+static void end(struct session *session, struct failure failure, const char *message)
 {
     session->is_over = true;
-    source_end(session->listener, SOURCE_FAULTY, "%s%s", what, why);
+    session->listener->ended(session->listener->context, &failure, message);
 }
 
 /* Reports the line that is being handled. */
 static void report_breach(const struct session *session, const char *reason)
 {
-    session->listener->breach(session->listener->context, reason, session->rpc.line);
+    session->listener->breach(session->listener->context, reason, session->messages.line);
 }
 
 static void reconnect(struct session *session, const char *why)
@@ -110,8 +109,8 @@ static void ask_to_log_in(struct session *session, double now)
                                now - session->opened >= RATE_WAIT, now))
         return;
     session->has_asked_to_log_in = true;
-    rpc_request(&session->rpc, ID_AUTHORIZE, "mining.authorize",
-                json_pack("[ss]", config->user, *config->password ? config->password : "x"));
+    messages_request(&session->messages, ID_AUTHORIZE, "mining.authorize",
+                     json_pack("[ss]", config->user, *config->password ? config->password : "x"));
 }
 
 static void finish_log_in(struct session *session, double now)
@@ -144,13 +143,16 @@ static void on_subscribed(struct session *session, const json_t *message, double
     const json_t *result = json_object_get(message, "result");
     struct v1_problem problem;
     if (!json_is_array(result)) {
-        end(session, "it refused the subscription: ", v1_read_reply(message).reason.message);
+        end(session,
+            failure_make(FAILURE_NO_WORK, NULL, "it refused the subscription: %s",
+                         v1_read_reply(message).reason.message),
+            session->messages.line);
     } else if (!v1_read_extranonce(&session->extranonce, json_array_get(result, 1),
                                    json_array_get(result, 2), &problem)) {
         error_format(&problem.error, "in its subscription, %s", problem.error.message);
         if (!problem.is_over_limit)
             report_breach(session, problem.error.message);
-        end(session, "", problem.error.message);
+        end(session, failure_make(FAILURE_PROTOCOL, NULL, "%s", problem.error.message), "");
     } else {
         session->is_subscribed = true;
         session->server = v1_read_server(json_array_get(result, 0));
@@ -165,15 +167,13 @@ static void on_authorized(struct session *session, const json_t *message, double
 {
     struct v1_reply reply = v1_read_reply(message);
     session->is_authorized = reply.verdict == VERDICT_ACCEPTED;
-    if (session->is_authorized) {
+    if (session->is_authorized)
         finish_log_in(session, now);
-        return;
-    }
-    session->is_over = true;
-    error_format(&reply.reason,
-                 "it refused the log-in; check the user and the password. It said: %s",
-                 reply.reason.message);
-    session->listener->refused(session->listener->context, reply.reason.message, session->rpc.line);
+    else
+        end(session,
+            failure_make(FAILURE_LOGIN, "check the user and the password",
+                         "it refused the log-in: %s", reply.reason.message),
+            session->messages.line);
 }
 
 static uint32_t rolled_bits(const struct job_entry *entry, const struct share *share)
@@ -220,7 +220,7 @@ static void on_verdict(struct session *session, uint64_t id, const json_t *messa
     struct share share = sent->share;
     struct v1_reply reply = v1_read_reply(message);
     pending_settle(&session->pending, session->listener, id, reply.verdict, reply.reason.message,
-                   reply.verdict == VERDICT_ACCEPTED ? "" : session->rpc.line, now);
+                   reply.verdict == VERDICT_ACCEPTED ? "" : session->messages.line, now);
     if (!share.is_block_only)
         learn_from(session, &share, reply.verdict);
 }
@@ -296,13 +296,13 @@ static bool on_set_version_mask(struct session *session, struct request *request
 
 static bool on_ping(struct session *session, struct request *request)
 {
-    rpc_answer(&session->rpc, request->message, json_string("pong"));
+    messages_answer(&session->messages, request->message, json_string("pong"));
     return true;
 }
 
 static bool on_get_version(struct session *session, struct request *request)
 {
-    rpc_answer(&session->rpc, request->message, json_string(HASHWARP_AGENT));
+    messages_answer(&session->messages, request->message, json_string(HASHWARP_AGENT));
     return true;
 }
 
@@ -358,7 +358,8 @@ static void on_message(struct session *session, const json_t *message, double no
         return;
     struct error *error = &request.problem.error;
     if (request.problem.is_over_limit) {
-        end(session, "in what it sent, ", error->message);
+        end(session, failure_make(FAILURE_PROTOCOL, NULL, "in what it sent, %s", error->message),
+            "");
     } else {
         error_format(error, "ignoring a malformed %s: %s", name, error->message);
         report_breach(session, error->message);
@@ -370,9 +371,9 @@ static void receive(void *protocol, const uint8_t *bytes, size_t size, double no
     struct session *session = protocol;
     for (struct span input = {bytes, size}; input.size && !session->is_over;) {
         json_t *message;
-        struct error error;
-        if (!rpc_read(&session->rpc, &input, &message, &error))
-            end(session, "", error.message);
+        struct failure failure;
+        if (!messages_read(&session->messages, &input, &message, &failure))
+            end(session, failure, "");
         if (message)
             on_message(session, message, now);
         json_decref(message);
@@ -420,7 +421,7 @@ static void submit(void *protocol, const struct share *share, double now)
     if (!sent.is_block_only)
         session->jobs.last_activity = now;
     pending_add(&session->pending, session->next_id, &sent, now);
-    rpc_request(&session->rpc, session->next_id++, "mining.submit", params);
+    messages_request(&session->messages, session->next_id++, "mining.submit", params);
 }
 
 static void tick(void *protocol, double hashrate, double now)
@@ -433,8 +434,13 @@ static void tick(void *protocol, double hashrate, double now)
             (session->pending.oldest ? session->pending.oldest->id : session->next_id) - 1;
     if (!session->is_logged_in) {
         if (now - session->opened > SOURCE_REPLY_TIMEOUT)
-            end(session, "it has not answered the log-in",
-                session->setup->config->url.tls ? "" : "; if it needs TLS, write stratum+ssl://");
+            end(session,
+                failure_make(FAILURE_WRONG_SERVICE,
+                             session->setup->config->url.tls
+                                 ? NULL
+                                 : "if it needs TLS, write stratum+ssl://",
+                             "it has not answered the log-in"),
+                "");
         else if (session->is_subscribed || now - session->opened >= subscribe_wait)
             ask_to_log_in(session, now);
     } else if (!optional_tick(&session->optional, hashrate, now)) {
@@ -450,13 +456,14 @@ static void *open_session(struct protocol_setup *setup, double hashrate, double 
     struct session *session = memory_new(sizeof *session);
     session->setup = setup;
     session->listener = &setup->listener;
-    session->rpc.setup = setup;
-    session->optional.rpc = &session->rpc;
+    session->messages.setup = setup;
+    session->optional.messages = &session->messages;
     session->opened = now;
     session->hashrate = hashrate;
     session->next_id = ID_FIRST_SHARE;
     session->asked_mask = optional_configure(&session->optional);
-    rpc_request(&session->rpc, ID_SUBSCRIBE, "mining.subscribe", json_pack("[s]", HASHWARP_AGENT));
+    messages_request(&session->messages, ID_SUBSCRIBE, "mining.subscribe",
+                     json_pack("[s]", HASHWARP_AGENT));
     return session;
 }
 
@@ -467,7 +474,7 @@ static void close_session(void *protocol)
     if (!session->is_reconnecting)
         optional_note_end(&session->optional);
     job_table_free(&session->jobs);
-    rpc_free(&session->rpc);
+    messages_free(&session->messages);
     free(session->early);
     free(session);
 }
@@ -475,22 +482,8 @@ static void close_session(void *protocol)
 static bool is_mid_message(const void *protocol)
 {
     const struct session *session = protocol;
-    return session->rpc.size;
+    return session->messages.size;
 }
 
 const struct protocol_type stratum1_protocol = {open_session, receive,       submit,
                                                 tick,         close_session, is_mid_message};
-
-static void *open_source(const struct source_setup *setup, double now)
-{
-    return connection_open(&stratum1_protocol, setup, now);
-}
-
-const struct source_type stratum1_source = {
-    .name = "stratum1",
-    .open = open_source,
-    .submit = connection_submit,
-    .tick = connection_tick,
-    .close = connection_close,
-    .forget = free,
-};

@@ -1,10 +1,8 @@
-#include "daemon/sources/stratum2/stratum2.h"
-
+/* Stratum V2: the log-in, one mining channel, and shares. */
 #include "common/memory.h"
 #include "common/release.h"
 #include "common/text/hex.h"
 #include "common/text/text.h"
-#include "daemon/sources/connection.h"
 #include "daemon/sources/pending.h"
 #include "daemon/sources/stratum2/channel.h"
 #include "daemon/sources/stratum2/frames.h"
@@ -84,18 +82,20 @@ static struct error text_of(struct span span)
     return text;
 }
 
-static void end(struct session *session, enum source_end how, const char *what, const char *why)
-{
-    session->stage = OVER;
-    source_end(session->listener, how, "%s%s", what, why);
-}
-
 static struct error description_of(const struct v2_message *message)
 {
     char *text = v2_describe(message);
     struct error description = text_of(span_of(text));
     free(text);
     return description;
+}
+
+/* `message` is the one that caused it, or NULL. */
+static void end(struct session *session, struct failure failure, const struct v2_message *message)
+{
+    session->stage = OVER;
+    session->listener->ended(session->listener->context, &failure,
+                             message ? description_of(message).message : "");
 }
 
 static void report_breach(const struct session *session, const char *reason,
@@ -108,14 +108,7 @@ static void end_for_breach(struct session *session, const char *reason,
                            const struct v2_message *message)
 {
     report_breach(session, reason, message);
-    end(session, SOURCE_FAULTY, "", reason);
-}
-
-static void end_as_refused(struct session *session, const char *reason,
-                           const struct v2_message *message)
-{
-    session->stage = OVER;
-    session->listener->refused(session->listener->context, reason, description_of(message).message);
+    end(session, failure_make(FAILURE_PROTOCOL, NULL, "%s", reason), message);
 }
 
 static void reconnect(struct session *session)
@@ -178,7 +171,10 @@ static void on_set_up(struct session *session, const struct v2_message *message,
     if (message->version != PROTOCOL_VERSION) {
         end_for_breach(session, "it chose a protocol version that we did not offer", message);
     } else if (session->wants_standard && session->pool_flags & REQUIRES_EXTENDED_CHANNELS) {
-        end_as_refused(session, "it has no standard channels; set channel = \"extended\"", message);
+        end(session,
+            failure_make(FAILURE_SETTING, "set channel = \"extended\"",
+                         "it has no standard channels"),
+            message);
     } else {
         session->stage = SET_UP;
         open_when_due(session, now);
@@ -205,8 +201,8 @@ static void on_refused(struct session *session, const struct v2_message *message
         session->setup->avoids_extended_channels = true;
         reconnect(session);
     } else {
-        error_format(&code, "it refused the log-in: %s", code.message);
-        end_as_refused(session, code.message, message);
+        end(session, failure_make(FAILURE_LOGIN, NULL, "it refused the log-in: %s", code.message),
+            message);
     }
 }
 
@@ -306,7 +302,10 @@ static void on_update_refused(struct session *session, const struct v2_message *
 static void on_closed(struct session *session, const struct v2_message *message, double now)
 {
     (void)now;
-    end(session, SOURCE_LOST, "the pool closed the channel: ", text_of(message->code).message);
+    end(session,
+        failure_make(FAILURE_CLOSED, NULL, "the pool closed the channel: %s",
+                     text_of(message->code).message),
+        message);
 }
 
 static const struct handler {
@@ -372,7 +371,8 @@ static void on_bad_frame(struct session *session, enum frames_event event, const
         hex_encode(payload, session->frames.buffer, size < SHOWN_BYTES ? size : SHOWN_BYTES);
     if (event == FRAMES_MALFORMED || event == FRAMES_DAMAGED)
         session->listener->breach(session->listener->context, reason, payload);
-    end(session, event == FRAMES_DISTRUSTED ? SOURCE_REFUSED : SOURCE_FAULTY, "", reason);
+    enum failure_cause cause = event == FRAMES_DISTRUSTED ? FAILURE_UNTRUSTED : FAILURE_PROTOCOL;
+    end(session, failure_make(cause, NULL, "%s", reason), NULL);
 }
 
 static void receive(void *protocol, const uint8_t *bytes, size_t size, double now)
@@ -435,11 +435,14 @@ static void tick(void *protocol, double hashrate, double now)
     open_when_due(session, now);
     bool may_be_batch =
         session->prompt_replies < PROMPT_REPLIES && session->pending.count <= MAX_BATCH;
+    session->listener->batching(session->listener->context, may_be_batch);
     double timeout = may_be_batch ? BATCH_TIMEOUT : SOURCE_REPLY_TIMEOUT;
     pending_expire(&session->pending, session->listener, now - timeout, "no reply in time");
     if (session->stage < MINING && now - session->opened > SOURCE_REPLY_TIMEOUT)
-        end(session, SOURCE_FAULTY, "it has not answered the log-in; ",
-            "is this a Stratum V2 port?");
+        end(session,
+            failure_make(FAILURE_WRONG_SERVICE, "check that this is a Stratum V2 port",
+                         "it has not answered the log-in"),
+            NULL);
     else if (session->stage == MINING && is_rate_due(session, now))
         tell_rate(session, V2_UPDATE_CHANNEL, now);
 }
@@ -481,25 +484,10 @@ static bool is_mid_message(const void *protocol)
 const struct protocol_type stratum2_protocol = {open_session, receive,       submit,
                                                 tick,         close_session, is_mid_message};
 
-static bool check(const struct pool_config *config, struct error *error)
+bool stratum2_check(const struct pool_config *config, struct error *error)
 {
     struct authority authority;
     if (strlen(config->user) > MAX_USER)
         return error_set(error, "the user is longer than Stratum V2's limit of %d bytes", MAX_USER);
     return authority_from_pool(&authority, config, error);
 }
-
-static void *open_source(const struct source_setup *setup, double now)
-{
-    return connection_open(&stratum2_protocol, setup, now);
-}
-
-const struct source_type stratum2_source = {
-    .name = "stratum2",
-    .check = check,
-    .open = open_source,
-    .submit = connection_submit,
-    .tick = connection_tick,
-    .close = connection_close,
-    .forget = free,
-};

@@ -194,11 +194,6 @@ static void *open_source(const struct source_setup *setup, double now)
     return node_session_open(setup, (struct rpc_client){NULL, start_call, cancel_call}, now);
 }
 
-static void submit(void *session, const struct share *share, double now)
-{
-    node_session_submit(session, share, now);
-}
-
 static void tick(void *session, double hashrate, double now)
 {
     node_session_tick(session, hashrate, now);
@@ -212,7 +207,7 @@ static void close_source(void *session)
 const struct source_type virtual_node_source = {.name = "node",
                                                 .always_connected = true,
                                                 .open = open_source,
-                                                .submit = submit,
+                                                
                                                 .tick = tick,
                                                 .close = close_source,
                                                 .forget = free};

@@ -88,15 +88,20 @@ static void on_logged_in(void *context)
     (void)context;
 }
 
+static void on_facts(void *context, const struct node_facts *facts)
+{
+    (void)context, (void)facts;
+}
+
 static void on_notice(void *context, enum log_level level, const char *text)
 {
     (void)context, (void)level, (void)text;
 }
 
-static void on_ended(void *context, enum source_end how, const char *reason)
+static void on_ended(void *context, const struct failure *failure, const char *message)
 {
-    (void)context, (void)how;
-    fail_msg("the source ended: %s", reason);
+    (void)context, (void)message;
+    fail_msg("the source ended: %s", failure->reason);
 }
 
 /* Returns how many headers were signed in the ten seconds from the first. */
@@ -105,12 +110,14 @@ static unsigned count_signatures(double hashrate)
     memset(&world, 0, sizeof world);
     struct block_store blocks = {0};
     struct pool_config config = {.chain = "auto", .payout_address = "ours", .wallet = "signer"};
-    struct source_setup setup = {
-        .config = &config,
-        .blocks = &blocks,
-        .job_timeout = 180,
-        .listener = {
-            .logged_in = on_logged_in, .job = on_job, .notice = on_notice, .ended = on_ended}};
+    struct source_setup setup = {.config = &config,
+                                 .blocks = &blocks,
+                                 .job_timeout = 180,
+                                 .listener = {.logged_in = on_logged_in,
+                                              .job = on_job,
+                                              .facts = on_facts,
+                                              .notice = on_notice,
+                                              .ended = on_ended}};
     double now = 1000;
     struct node_session *session =
         node_session_open(&setup, (struct rpc_client){NULL, start_call, cancel_call}, now);

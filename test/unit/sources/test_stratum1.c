@@ -1,6 +1,6 @@
 #include "common/bytes.h"
 #include "common/text/hex.h"
-#include "daemon/sources/stratum1/stratum1.h"
+#include "daemon/sources/protocol.h"
 #include "test/harness/protocol_fixture.h"
 #include "test/harness/unit.h"
 
