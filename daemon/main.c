@@ -15,10 +15,10 @@
 #include <unistd.h>
 
 static const struct command *const commands[] = {
-    &command_run,     &command_demo,   &command_check,  &command_status, &command_top,
-    &command_blocks,  &command_pause,  &command_resume, &command_reload, &command_switch,
-    &command_devices, &command_bench,  &command_tune,   &command_doctor, &command_notify,
-    &command_grind,   &command_worker,
+    &command_run,     &command_demo,  &command_check,  &command_status, &command_top,
+    &command_blocks,  &command_pause, &command_resume, &command_reload, &command_switch,
+    &command_devices, &command_bench, &command_tune,   &command_doctor, &command_notify,
+    &command_genesis, &command_grind, &command_worker,
 };
 
 static void print_usage(FILE *out)

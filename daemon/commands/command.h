@@ -33,6 +33,9 @@ enum flag {
     FLAG_TEST = 1 << 12,
     FLAG_FOR = 1 << 13,
     FLAG_NOTIFY = 1 << 14,
+    FLAG_SEARCH = 1 << 15, /* what `genesis` and `grind` share */
+    FLAG_GENESIS = 1 << 16,
+    FLAG_ROLL_TIME = 1 << 17,
 };
 
 enum {
@@ -42,10 +45,13 @@ enum {
 /* A parsed command line. What was not given is NULL, false or 0. */
 struct options {
     struct config_overrides config;
-    bool json, trace, strict, no_colour, no_version_rolling, test;
+    bool json, trace, strict, no_colour, no_version_rolling, test, rolls_time;
     unsigned long seconds, stop_after_shares, stop_after_blocks;
     double time_limit, pause_time; /* seconds */
-    const char *report;
+    const char *report, *nonce;
+    struct genesis_options {
+        const char *message, *pubkey, *script, *time, *bits, *reward, *version;
+    } genesis;
     size_t operand_count;
     const char *operands[OPTIONS_MAX_OPERANDS];
     char **arguments; /* the copy of the command line that the strings above point into */
@@ -62,7 +68,8 @@ struct command {
 
 extern const struct command command_run, command_demo, command_check, command_status, command_top,
     command_blocks, command_pause, command_resume, command_reload, command_switch, command_devices,
-    command_bench, command_tune, command_doctor, command_notify, command_grind, command_worker;
+    command_bench, command_tune, command_doctor, command_notify, command_genesis, command_grind,
+    command_worker;
 
 /* Prints "hashwarp: ..." to standard error, and returns `status`. */
 enum exit_status command_fail(enum exit_status status, const char *format, ...) PRINTF_LIKE(2);

@@ -61,7 +61,7 @@ const struct flag_entry flags_table[] = {
      "exit after N accepted shares", FIELD(COUNT, stop_after_shares)},
     {FLAG_DAEMON, {"--stop-after-blocks"}, "N", "exit after N accepted blocks",
      FIELD(COUNT, stop_after_blocks)},
-    {FLAG_DAEMON, {"--time-limit"}, "SECONDS", "exit after so long",
+    {FLAG_DAEMON | FLAG_SEARCH, {"--time-limit"}, "SECONDS", "exit after so long",
      FIELD(DURATION, time_limit)},
     {FLAG_DAEMON, {"--strict"}, NULL, "fail at a pool's first fault, or if no share is accepted",
      FIELD(SWITCH, strict)},
@@ -83,6 +83,24 @@ const struct flag_entry flags_table[] = {
     {FLAG_FOR, {"--for"}, "TIME", "resume after so long, such as 90 (seconds), 15m or 2h",
      FIELD(DURATION, pause_time)},
     {FLAG_TEST, {"--test"}, NULL, "send each webhook a notice", FIELD(SWITCH, test)},
+
+    {FLAG_GENESIS, {"--message"}, "TEXT", "the text in the block, such as a headline of the day",
+     FIELD(TEXT, genesis.message)},
+    {FLAG_GENESIS, {"--pubkey"}, "HEX", "the public key that the block pays",
+     FIELD(TEXT, genesis.pubkey)},
+    {FLAG_GENESIS, {"--script"}, "HEX", "or the whole script that it pays",
+     FIELD(TEXT, genesis.script)},
+    {FLAG_GENESIS, {"--bits"}, "HEX", "the compact target (default 1d00ffff)",
+     FIELD(TEXT, genesis.bits)},
+    {FLAG_GENESIS, {"--reward"}, "UNITS", "the amount paid (default 5000000000, or 50 coins)",
+     FIELD(TEXT, genesis.reward)},
+    {FLAG_GENESIS, {"--block-version"}, "N", "the block's version (default 1)",
+     FIELD(TEXT, genesis.version)},
+    {FLAG_GENESIS, {"--time"}, "T", "the first time to try, in Unix seconds (default now)",
+     FIELD(TEXT, genesis.time)},
+    {FLAG_SEARCH, {"--nonce"}, "FIRST", "the first nonce to try (default 0)", FIELD(TEXT, nonce)},
+    {FLAG_ROLL_TIME, {"--roll-time"}, NULL, "move the time on when the nonces run out",
+     FIELD(SWITCH, rolls_time)},
 };
 /* clang-format on */
 

@@ -14,8 +14,10 @@
 enum {
     DEFAULT_SECONDS = 10, /* a sample a second, and enough of them for a median */
     MAX_SAMPLES = 60,     /* a longer run takes longer samples, and so prints no more lines */
-    WARM_UP_STEPS = 5,    /* of the offline miner, in which the queues fill and the clocks rise */
 };
+
+/* In this time the queues fill and the card's clocks rise. */
+static const double warm_up_seconds = 0.5;
 
 struct series {
     struct meter_sample last;
@@ -31,20 +33,26 @@ static void take_sample(struct series *series, const struct device *device, size
     series->last = now;
 }
 
+static bool mine_until(struct offline_miner *miner, double time)
+{
+    while (clock_now() < time)
+        if (!offline_miner_step(miner))
+            return false;
+    return true;
+}
+
 static bool measure(struct offline_miner *miner, struct series *series, size_t samples,
                     double seconds)
 {
-    for (unsigned step = 0; step < WARM_UP_STEPS; step++)
-        if (!offline_miner_step(miner))
-            return false;
+    if (!mine_until(miner, clock_now() + warm_up_seconds))
+        return false;
     for (size_t i = 0; i < miner->rig.count; i++)
         take_sample(&series[i], miner->rig.devices[i], 0);
 
     double began = clock_now();
     for (size_t sample = 0; sample < samples; sample++) {
-        while (clock_now() < began + seconds * (double)(sample + 1) / (double)samples)
-            if (!offline_miner_step(miner))
-                return false;
+        if (!mine_until(miner, began + seconds * (double)(sample + 1) / (double)samples))
+            return false;
         double total = 0;
         for (size_t i = 0; i < miner->rig.count; i++) {
             take_sample(&series[i], miner->rig.devices[i], sample);
@@ -148,7 +156,8 @@ static enum exit_status bench(const struct options *options)
     if (!config)
         return status;
     struct offline_miner miner;
-    status = offline_miner_open(&miner, config, &gpus) ? run_on(&miner, options) : EXIT_NO_DEVICE;
+    offline_miner_open(&miner, config, &gpus);
+    status = offline_miner_wait_until_ready(&miner) ? run_on(&miner, options) : EXIT_NO_DEVICE;
     offline_miner_close(&miner);
     config_free(config);
     return status;
