@@ -37,9 +37,9 @@ static json_t *printable(const char *text)
 static void note_fault(struct outcome *outcome, const struct fault_type *type,
                        const struct event *event)
 {
-    if (outcome->options->strict && !outcome->strict_status && type->strict_status) {
-        outcome->strict_status = type->strict_status;
-        error_format(&outcome->first_fault, "pool %s %s: %s", event->subject, type->description,
+    if (outcome->options->strict && !outcome->fault_status && type->strict_status) {
+        outcome->fault_status = type->strict_status;
+        error_format(&outcome->fault, "--strict: pool %s %s: %s", event->subject, type->description,
                      event->reason ? event->reason : "");
     }
     if (!outcome->report)
@@ -82,9 +82,23 @@ bool outcome_begin(struct outcome *outcome, const struct options *options, struc
     return true;
 }
 
+void outcome_follow(struct outcome *outcome, const struct snapshot *snapshot)
+{
+    if (!outcome_has_goal(outcome->options) || outcome->fault_status)
+        return;
+    for (size_t i = 0; i < snapshot->pool_count; i++)
+        if (!snapshot->pools[i].is_retry_useless)
+            return;
+    const struct pool_snapshot *first = snapshot->pools;
+    outcome->fault_status = EXIT_BAD_CONFIG;
+    error_format(&outcome->fault,
+                 "the goal cannot be reached, and trying again is of no use: pool %s: %s; %s",
+                 first->name, first->failure.reason, failure_advice(&first->failure));
+}
+
 bool outcome_is_settled(const struct outcome *outcome)
 {
-    return outcome->strict_status || clock_now() >= outcome->deadline;
+    return outcome->fault_status || clock_now() >= outcome->deadline;
 }
 
 bool outcome_has_goal(const struct options *options)
@@ -131,9 +145,9 @@ enum exit_status outcome_end(struct outcome *outcome, enum exit_status status,
     if (status != EXIT_DONE) {
         error_format(&reason, "mining could not %s; standard error says why",
                      last ? "go on" : "begin");
-    } else if (outcome->strict_status) {
-        status = outcome->strict_status;
-        error_format(&reason, "--strict: %s", outcome->first_fault.message);
+    } else if (outcome->fault_status) {
+        status = outcome->fault_status;
+        reason = outcome->fault;
         log_error("%s", reason.message);
     } else if (!check_goal(outcome->options, &last->totals, &reason)) {
         status = EXIT_GOAL_MISSED;

@@ -14,8 +14,9 @@ struct outcome {
     FILE *report;   /* NULL without --report */
     json_t *faults; /* the report's lists, by their keys */
     json_int_t omitted;
-    enum exit_status strict_status; /* that of the first fault under --strict, else EXIT_DONE */
-    struct error first_fault;
+    /* The first fault that ends the run early, and why. It is EXIT_DONE until there is one. */
+    enum exit_status fault_status;
+    struct error fault;
 };
 
 /* Starts the clock and listens for faults, so `outcome` must stay in place until outcome_end. It
@@ -23,7 +24,11 @@ struct outcome {
  * that cannot be done. */
 bool outcome_begin(struct outcome *outcome, const struct options *options, struct error *error);
 
-/* Tells whether the time is up, or --strict has met a fault. */
+/* Gives a run's goal up once every pool and node has refused a setting. A daemon without a goal
+ * stays up instead, since a reload or a change at the peer may still help it. */
+void outcome_follow(struct outcome *outcome, const struct snapshot *snapshot);
+
+/* Tells whether the time is up, or a fault has ended the run. */
 bool outcome_is_settled(const struct outcome *outcome);
 
 /* Tells whether a run that stops with nothing accepted has failed. */

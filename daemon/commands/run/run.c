@@ -1,4 +1,5 @@
 /* `hashwarp run`: the daemon. */
+#include "config/overrides.h"
 #include "daemon/base/log.h"
 #include "daemon/commands/command.h"
 #include "daemon/commands/run/greeting.h"
@@ -33,6 +34,7 @@ static bool should_stop(void *context)
 static void each_second(void *context, const struct snapshot *snapshot)
 {
     struct run *run = context;
+    outcome_follow(&run->outcome, snapshot);
     if (run->is_on_terminal)
         greeting_follow(&run->greeting, snapshot);
 }
@@ -55,9 +57,12 @@ static struct config *prepare(const struct options *options, struct inventory *g
     struct config *config = command_load_config(options, CONFIG_FOR_MINING, status);
     if (!config)
         return NULL;
-    log_set_level(config->log_level);
+    /* The file's own log_level must not hide that the file is used, but -q may. */
+    if (overrides_count(&options->config, "log_level"))
+        log_set_level(config->log_level);
     if (*config->origin.message)
         log_info("%s", config->origin.message);
+    log_set_level(config->log_level);
     struct error error;
     if (!inventory_for_mining(gpus, config, &error)) {
         *status = command_fail(EXIT_NO_DEVICE, "%s%s", error.message,

@@ -67,6 +67,16 @@ def test_a_signal_before_the_goal_fails_the_run(hashwarp, flags, status):
         assert hashwarp.start(pool, arguments=flags).stop() == status
 
 
+def test_a_goal_is_given_up_at_once_when_every_source_refuses_a_setting(hashwarp):
+    with Node() as node, Pool(refuse_login=True) as pool:
+        mistyped = ["--coinbase-addr", node.address[:-1] + "b", "--stop-after-blocks", 101]
+        report = run(hashwarp, node, *mistyped, "-o", f"me@127.0.0.1:{pool.port}")
+        assert report["exit_status"] == 78 and "payout_address" in report["exit_reason"]
+        pool.refuse_login = False
+        report = run(hashwarp, node, *mistyped, "-o", f"me@127.0.0.1:{pool.port}", "--shares", 1)
+        assert report["exit_status"] == 0
+
+
 def test_a_refused_log_in_exits_4(hashwarp):
     with Pool(refuse_login=True) as pool:
         report = run(hashwarp, pool, "--strict")
