@@ -1,5 +1,8 @@
 #include "config/toml/syntax.h"
 
+#include "common/memory.h"
+
+#include <fnmatch.h>
 #include <string.h>
 
 /* toml++ spends stack on each part of a dotted key, and nested values let keys span lines. These
@@ -42,18 +45,40 @@ static void remove_quotations(char *message)
     }
 }
 
+/* These are what a web page, a chat or another program commonly leaves on a line that fails. */
+static const struct {
+    const char *pattern, *cause;
+} causes[] = {
+    {"{*", "this is JSON, as other miners read it"},
+    {"```*", "the line has the backquotes of a code block; remove it"},
+    {"*\u00a0*", "the line has a no-break space, as from a web page; type a plain space"},
+    {"*\xe2\x80[\x98\x99\x9c\x9d]*", "the line has curly quotes; type straight ones"},
+    {"*\r?*", "its lines end in a carriage return alone; save it with Unix line ends"},
+};
+
+/* Returns what is most likely wrong with a line, or NULL. */
+static const char *find_cause(const char *text, unsigned line)
+{
+    while (line-- > 1 && strchr(text, '\n'))
+        text = strchr(text, '\n') + 1;
+    char copy[MAX_LINE + 1];
+    snprintf(copy, sizeof copy, "%.*s", (int)strcspn(text, "\n"), text);
+    for (size_t i = 0; i < COUNT_OF(causes); i++)
+        if (fnmatch(causes[i].pattern, copy, 0) == 0)
+            return causes[i].cause;
+    return NULL;
+}
+
 struct document *syntax_parse(const char *text, size_t size, struct position *failed_at,
                               struct error *error)
 {
     if (!check_limits(text, size, failed_at, error))
         return NULL;
     struct document *document = document_parse(text, size, failed_at, error);
-    if (!document && text[strspn(text, " \t\r\n")] == '{') {
-        error_format(error, "this is JSON, as other miners read it; the file must be TOML, which "
-                            "\"man hashwarp.toml\" describes");
-    } else if (!document) {
-        remove_quotations(error->message);
-        error_format(error, "%s; the file must be TOML in UTF-8", error->message);
-    }
-    return document;
+    if (document)
+        return document;
+    remove_quotations(error->message);
+    const char *cause = find_cause(text, failed_at->line);
+    error_format(error, "%s; the file must be TOML in UTF-8", cause ? cause : error->message);
+    return NULL;
 }
