@@ -2,6 +2,9 @@
 #include "common/text/units.h"
 #include "daemon/commands/command.h"
 #include "daemon/mining/devices/process/child.h"
+#include "daemon/service/control/client.h"
+
+#include <string.h>
 
 enum {
     DEFAULT_SECONDS = 20 /* the card warms up meanwhile, so the winners are those of a long run */
@@ -29,10 +32,28 @@ static bool follow(int descriptor, unsigned seconds, struct error *error)
     return true;
 }
 
+/* Timings that share the card with a miner would choose a variant by chance. */
+static bool check_unused(const struct gpu_info *gpu, struct error *error)
+{
+    json_t *status = client_request(NULL, REQUEST_STATUS, NULL, CLIENT_STATUS_TIMEOUT, error);
+    bool is_used = false;
+    size_t i;
+    json_t *device;
+    json_array_foreach (json_object_get(status, "devices"), i, device) {
+        const char *uuid, *state;
+        is_used |= json_unpack(device, "{ss ss}", "uuid", &uuid, "state", &state) == 0 &&
+                   strcmp(uuid, gpu->uuid) == 0 && strcmp(state, "mining") == 0;
+    }
+    json_decref(status);
+    return !is_used ||
+           error_set(error, "the daemon is mining on it; run \"hashwarp pause gpu%u\" first",
+                     gpu->index);
+}
+
 static enum exit_status tune(const struct options *options)
 {
     enum exit_status status = EXIT_DONE;
-    struct config *config = command_load_config(options, false, &status);
+    struct config *config = command_load_config(options, CONFIG_FOR_TOOL, &status);
     if (!config)
         return status;
     struct inventory gpus;
@@ -41,6 +62,10 @@ static enum exit_status tune(const struct options *options)
         status = command_fail(EXIT_NO_DEVICE, "%s", error.message);
     unsigned seconds = options->seconds ? (unsigned)options->seconds : DEFAULT_SECONDS;
     for (const struct gpu_info *gpu = gpus.gpus; gpu < gpus.gpus + gpus.count; gpu++) {
+        if (!check_unused(gpu, &error)) {
+            status = command_fail(EXIT_FAILED, "gpu%u: %s", gpu->index, error.message);
+            continue;
+        }
         printf("gpu%u: %s, for %u s\n", gpu->index, gpu->name, seconds);
         fflush(stdout);
         struct child child;

@@ -103,3 +103,15 @@ def test_a_pool_s_flag_amends_the_file_s_pools_that_it_suits(hashwarp):
     path = write_default_file(hashwarp, pool=[{"url": "127.0.0.1:1", "user": "me"}])
     done = hashwarp.run("-c", path, "--block-interval", 0)
     assert done.returncode == 2 and "--block-interval does not apply to a Stratum V1" in done.stderr
+
+
+def test_tune_leaves_a_gpu_alone_while_the_daemon_mines_on_it(hashwarp):
+    FakeGpus(hashwarp, 1)
+    with Pool(difficulty=DIFFICULTY) as pool:
+        daemon = hashwarp.start(pool, mining={"gpus": "all"})
+        write_default_file(hashwarp, daemon={"socket": daemon.socket})
+        daemon.wait_accepted()
+        done = hashwarp.run("tune", "--seconds", 1)
+        assert done.returncode == 1 and "hashwarp pause gpu0" in done.stderr
+        daemon.command("pause", "gpu0")
+        assert hashwarp.run("tune", "--seconds", 1).returncode == 0
