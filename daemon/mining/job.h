@@ -63,6 +63,7 @@ struct share {
     /* Its pool sets these as it sends the share. Serial numbers count up from 1. */
     uint64_t serial;
     double sent;
+    bool is_answered; /* its verdict is the peer's, and not our own */
 };
 
 /* Gives up one reference. `context` may be NULL. */

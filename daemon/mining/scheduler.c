@@ -13,6 +13,8 @@ enum {
     /* A device reports at least so many hits a second, shares or not, so that one which finds none
      * is exposed within ten seconds. */
     LEAST_HITS_A_SECOND = 4,
+    /* Enough for every pool to be on a chain of its own, and a block behind. */
+    RECENT_TIPS = 2 * CONFIG_MAX_POOLS,
 };
 
 /* A work takes about this long. That makes five messages a second for each device, and is the grain
@@ -47,7 +49,8 @@ struct scheduler {
     struct work_allocator *allocator;
     struct job_queue *job_queues;
     struct device_queue *device_queues;
-    uint64_t last_work_id;
+    struct scheduler_counts counts;
+    uint8_t tips[RECENT_TIPS][HASH_SIZE]; /* a ring */
     void *block_owner;
     void (*found_block)(void *owner, const struct block_finding *finding, double now);
 };
@@ -282,7 +285,7 @@ static bool assign(struct scheduler *scheduler, struct device_queue *queue,
         return false;
     assignment->queued = job_queue->queued;
     assignment->queued->references++;
-    assignment->work.id = ++scheduler->last_work_id;
+    assignment->work.id = ++scheduler->counts.works;
     /* An ordered search has set a threshold already, since it must hear of every hit. */
     assignment->work.threshold = (uint32_t)fmax(
         assignment->work.threshold, choose_threshold(scheduler, queue, job_queue->queued, now));
@@ -307,8 +310,12 @@ static void fill(struct scheduler *scheduler, struct device_queue *queue, double
         }
     }
     if (must_cancel) {
-        EACH_ASSIGNMENT (each, queue)
+        EACH_ASSIGNMENT (each, queue) {
+            if (each->queued && each->queued->job_queue && !each->is_cancelled)
+                each->queued->job_queue->cancelled_works++;
             each->is_cancelled = true;
+        }
+        scheduler->counts.cancelled_works += live;
         live = 0;
     }
 
@@ -329,8 +336,19 @@ static void fill(struct scheduler *scheduler, struct device_queue *queue, double
         queue->send(queue->worker, &(struct message){.type = MESSAGE_CANCEL});
 }
 
+static void count_tip(struct scheduler *scheduler, const uint8_t tip[HASH_SIZE])
+{
+    for (size_t i = 0; i < RECENT_TIPS && i < scheduler->counts.tips; i++)
+        if (memcmp(scheduler->tips[i], tip, HASH_SIZE) == 0)
+            return;
+    memcpy(scheduler->tips[scheduler->counts.tips++ % RECENT_TIPS], tip, HASH_SIZE);
+}
+
 void scheduler_dispatch(struct scheduler *scheduler, double now)
 {
+    for (const struct job_queue *each = scheduler->job_queues; each; each = each->next)
+        if (each->queued)
+            count_tip(scheduler, each->queued->job->previous_hash);
     for (struct device_queue *queue = scheduler->device_queues; queue; queue = queue->next)
         fill(scheduler, queue, now);
 }
@@ -342,7 +360,7 @@ void scheduler_open_device(struct scheduler *scheduler, struct device_queue *que
     fill(scheduler, queue, now);
 }
 
-static bool check_hit(const struct scheduler *scheduler, const struct device_queue *queue,
+static bool check_hit(struct scheduler *scheduler, const struct device_queue *queue,
                       const struct assignment *assignment, struct hit hit, double now)
 {
     struct queued_job *queued = assignment->queued;
@@ -363,6 +381,7 @@ static bool check_hit(const struct scheduler *scheduler, const struct device_que
     memcpy(share.device, queue->id, sizeof share.device);
     share.extranonce_size = job->extranonce_size;
     memcpy(share.extranonce, assignment->extranonce, job->extranonce_size);
+    scheduler->counts.blocks += share.is_block;
     if (share.is_block && scheduler->found_block)
         scheduler->found_block(
             scheduler->block_owner,
@@ -425,4 +444,9 @@ bool scheduler_report(struct scheduler *scheduler, struct device_queue *queue,
         fill(scheduler, queue, now);
     }
     return true;
+}
+
+struct scheduler_counts scheduler_counts(const struct scheduler *scheduler)
+{
+    return scheduler->counts;
 }

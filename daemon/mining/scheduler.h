@@ -29,6 +29,7 @@ struct job_queue {
     struct queued_job *queued;
     unsigned weight;
     double hashes;
+    uint64_t cancelled_works;
     double progress; /* hashes done, over the weight: the job queue with the least goes next */
     struct job_queue *next;
 };
@@ -62,6 +63,13 @@ struct hit_counts {
     unsigned right, wrong;
 };
 
+/* What a scheduler has seen since it was made. */
+struct scheduler_counts {
+    uint64_t tips; /* different blocks that jobs built on */
+    uint64_t works, cancelled_works;
+    uint64_t blocks; /* found, whatever became of them */
+};
+
 /* Returns a scheduler without queues. `seed` decides at which extranonce each job begins. */
 struct scheduler *scheduler_new(uint64_t seed);
 
@@ -73,7 +81,8 @@ struct block_finding {
     const struct share *share;
 };
 
-/* Has `found` called with each block, from within scheduler_report. If the block is a share too, its job queue gets it afterwards. */
+/* Has `found` called with each block, from within scheduler_report. If the block is a share too,
+ * its job queue gets it afterwards. */
 void scheduler_watch_blocks(struct scheduler *scheduler, void *owner,
                             void (*found)(void *owner, const struct block_finding *, double now));
 
@@ -126,3 +135,5 @@ double scheduler_least_difficulty(const struct scheduler *scheduler);
 
 /* Returns the queue's job, or NULL. */
 const struct job *scheduler_job(const struct job_queue *job_queue);
+
+struct scheduler_counts scheduler_counts(const struct scheduler *scheduler);

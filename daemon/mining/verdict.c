@@ -24,6 +24,10 @@ void share_totals_add(struct share_totals *totals, const struct share *share, en
         return;
     totals->shares[verdict]++;
     totals->difficulty[verdict] += share->difficulty;
+    if (verdict == VERDICT_STALE && share->is_answered) {
+        totals->stale_answers++;
+        totals->stale_answer_difficulty += share->difficulty;
+    }
     totals->best_share = fmax(totals->best_share, target_difficulty(share->hash));
     if (verdict == VERDICT_ACCEPTED)
         totals->last_accepted = unix_time;

@@ -17,10 +17,12 @@ const char *verdict_name(enum verdict verdict);
 
 struct share_totals {
     uint64_t shares[VERDICTS];
-    double difficulty[VERDICTS]; /* summed, as the pool credits it */
-    uint64_t blocks;             /* accepted and not orphaned since, by the block store's count */
-    double best_share;           /* the highest difficulty that a share's hash reached */
-    double last_accepted;        /* Unix time; 0 for never */
+    double difficulty[VERDICTS];    /* summed, as the pool credits it */
+    uint64_t stale_answers;         /* the stale shares that the peer itself refused */
+    double stale_answer_difficulty; /* their sum */
+    uint64_t blocks;      /* accepted and not orphaned since, by the block store's count */
+    double best_share;    /* the highest difficulty that a share's hash reached */
+    double last_accepted; /* Unix time; 0 for never */
 };
 
 /* Returns whether the verdict says anything of the pool. It has every right to refuse or ignore a

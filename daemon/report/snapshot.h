@@ -9,6 +9,7 @@
 #include "daemon/blocks/totals/store.h"
 #include "daemon/mining/devices/device_snapshot.h"
 #include "daemon/mining/meter.h"
+#include "daemon/mining/scheduler.h"
 #include "daemon/mining/verdict.h"
 #include "daemon/report/problems/problem.h"
 #include "daemon/report/warnings.h"
@@ -56,6 +57,8 @@ struct snapshot {
     struct rates rates;
     struct share_totals totals;
     uint64_t pending, hardware_errors, log_lines_dropped;
+    uint64_t jobs, failures; /* of all pools, also those that a reload has removed */
+    struct scheduler_counts scheduled;
     double share_rate_limit; /* shares a second, above which the target is made harder */
     double expected_share_time, expected_block_time;
     struct lifetime lifetime;

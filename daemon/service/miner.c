@@ -87,9 +87,11 @@ static void on_block_judged(void *context, const struct found_block *block)
     if (block->is_from_earlier_run && verdict != VERDICT_ACCEPTED)
         return;
     struct pool *pool = strategy_find(&miner->strategy, block->source);
+    struct share share = block->share;
+    share.is_answered = true;
     if (pool)
-        pool_count(pool, &block->share, verdict, block->reason);
-    on_settled(miner, block->source, &block->share, verdict, block->reason);
+        pool_count(pool, &share, verdict, block->reason);
+    on_settled(miner, block->source, &share, verdict, block->reason);
 }
 
 struct miner *miner_new(const struct miner_setup *setup)
@@ -268,8 +270,15 @@ void miner_describe(const struct miner *miner, struct snapshot *out)
     for (size_t i = 0; i < miner->rig.total; i++)
         out->hardware_errors += miner->rig.devices[i]->hardware_errors;
     out->pool_count = miner->strategy.count;
-    for (size_t i = 0; i < out->pool_count; i++)
+    out->jobs = miner->strategy.former_jobs;
+    out->failures = miner->strategy.former_failures;
+    for (size_t i = 0; i < out->pool_count; i++) {
         pool_describe(miner->strategy.pools[i], &out->pools[i], now);
+        out->pools[i].priority = strategy_priority(&miner->strategy, miner->strategy.pools[i]);
+        out->jobs += out->pools[i].jobs;
+        out->failures += out->pools[i].failures;
+    }
+    out->scheduled = scheduler_counts(miner->scheduler);
     out->state = miner->is_stopping ? "stopping" : state_name(out);
     estimate_times(miner, out);
     describe_blocks(&miner->setup.blocks->list, out);

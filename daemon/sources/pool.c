@@ -56,7 +56,9 @@ bool pool_is_arriving(const struct pool *pool, double now)
            (!is_live(pool) || now - pool->last_job < ARRIVAL_TIME);
 }
 
-/* A peer may echo the password. */
+/* A peer may echo the password, so its messages are masked. Our own sentences are not, since stars
+ * in the place of a known word would give the password away. Sources mask what they quote in them.
+ */
 static struct error masked(const struct pool *pool, const char *text)
 {
     char *copy = memory_copy(text, strlen(text) + 1);
@@ -92,7 +94,6 @@ static void note_failure(struct pool *pool, const struct failure *failure, doubl
     bool is_news =
         failure->cause != pool->failure.cause || strcmp(failure->advice, pool->failure.advice) != 0;
     pool->failure = *failure;
-    text_mask(pool->failure.reason, pool->config.password);
     pool->failures++;
     pool->is_on_probation = true;
     pool->retry_at = next_attempt(pool, failure->cause, now);
@@ -124,7 +125,7 @@ static void weigh_end(struct pool *pool, const struct failure *failure, double n
         note_failure(pool, failure, now);
         return;
     }
-    PUBLISH(now, EVENT_POOL_RECONNECTING, pool->config.name, masked(pool, failure->reason).message);
+    PUBLISH(now, EVENT_POOL_RECONNECTING, pool->config.name, failure->reason);
     pool->retry_at = now;
 }
 
@@ -137,9 +138,7 @@ static void on_ended(void *context, const struct failure *failure, const char *m
         return;
     }
     if (failure_types[failure->cause].retry != RETRY_SOON) {
-        struct failure shown = *failure;
-        text_mask(shown.reason, pool->config.password);
-        PUBLISH(now, EVENT_LOGIN_REFUSED, pool->config.name, failure_text(&shown).message,
+        PUBLISH(now, EVENT_LOGIN_REFUSED, pool->config.name, failure_text(failure).message,
                 .message = masked(pool, message).message);
         note_failure(pool, failure, now);
     } else if (pool->pending && !credit_check_silence(&pool->credit, now)) {
@@ -212,6 +211,7 @@ static void on_job(void *context, const struct job *job, bool is_fresh)
     double now = pool->setup->clock();
     if (job && is_live(pool)) {
         pool->jobs += is_fresh;
+        pool->last_job_time = clock_unix();
         come_up(pool, POOL_READY, job, is_fresh, now);
     } else if (pool_is_up(pool)) {
         enter(pool, POOL_WAITING, NULL, now);
@@ -299,14 +299,15 @@ static void on_verdict(void *context, const struct share *share, enum verdict ve
     struct pool *pool = context;
     double now = pool->setup->clock();
     pool->pending--;
-    struct error words = masked(pool, reason);
-    settle(pool, share, verdict, words.message);
+    struct share settled = *share;
+    settled.is_answered = !isnan(latency);
+    settle(pool, &settled, verdict, reason);
     if (!share_is_counted(share, verdict))
         return;
-    if (!isnan(latency)) {
+    if (settled.is_answered) {
         double before = isnan(pool->latency) ? latency : pool->latency;
         pool->latency = before + (latency - before) / LATENCIES_AVERAGED;
-        weigh_reply(pool, share, verdict, words.message, reply, now);
+        weigh_reply(pool, share, verdict, reason, reply, now);
     } else if (verdict == VERDICT_UNANSWERED) {
         weigh_silence(pool, share, now);
     }
@@ -315,22 +316,23 @@ static void on_verdict(void *context, const struct share *share, enum verdict ve
 static void on_notice(void *context, enum log_level level, const char *text)
 {
     struct pool *pool = context;
-    PUBLISH(pool->setup->clock(), EVENT_POOL_NOTICE, pool->config.name, masked(pool, text).message,
+    PUBLISH(pool->setup->clock(), EVENT_POOL_NOTICE, pool->config.name, text,
             .is_warning = level <= LOG_LEVEL_WARNING);
 }
 
 static void on_breach(void *context, const char *reason, const char *message)
 {
     const struct pool *pool = context;
-    PUBLISH(pool->setup->clock(), EVENT_PROTOCOL_BREACH, pool->config.name,
-            masked(pool, reason).message, .message = masked(pool, message).message);
+    PUBLISH(pool->setup->clock(), EVENT_PROTOCOL_BREACH, pool->config.name, reason,
+            .message = masked(pool, message).message);
 }
 
 static void on_trace(void *context, bool sent, const char *text)
 {
     const struct pool *pool = context;
     char *copy = memory_copy(text, strlen(text) + 1);
-    text_mask(copy, pool->config.password);
+    if (!sent)
+        text_mask(copy, pool->config.password);
     log_trace(pool->config.name, sent, copy);
     free(copy);
 }
@@ -509,7 +511,9 @@ void pool_describe(const struct pool *pool, struct pool_snapshot *out, double no
         .version_mask = is_up ? pool->version_mask : 0,
         .latency = pool->latency,
         .job_age = pool->state == POOL_READY ? now - pool->last_job : NAN,
+        .last_job = pool->last_job_time,
         .jobs = pool->jobs,
+        .cancelled_works = pool->job_queue.cancelled_works,
         .connections = pool->connections,
         .failures = pool->failures,
         .pending = pool->pending,
@@ -521,6 +525,7 @@ void pool_describe(const struct pool *pool, struct pool_snapshot *out, double no
     };
     text_copy(out->name, sizeof out->name, pool->config.name);
     text_copy(out->url, sizeof out->url, pool->config.url.text);
+    text_copy(out->host, sizeof out->host, pool->config.url.host);
     text_copy(out->user, sizeof out->user, pool->type->has_secret_user ? "" : pool->config.user);
     text_copy(out->reason, sizeof out->reason, failure_text(&pool->failure).message);
     text_copy(out->last_reject, sizeof out->last_reject, pool->last_reject.message);

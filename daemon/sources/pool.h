@@ -73,6 +73,7 @@ struct pool {
 
     struct share_totals totals;
     double latency;
+    double last_job_time; /* Unix; 0 for never */
     uint64_t jobs, connections, failures;
 };
 

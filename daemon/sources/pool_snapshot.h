@@ -11,6 +11,7 @@
 
 struct pool_snapshot {
     char name[CONFIG_NAME_SIZE], url[URL_TEXT_SIZE];
+    char host[URL_HOST_SIZE];
     char user[URL_CREDENTIAL_SIZE]; /* "" for a node, where it is half of a secret */
     const char *protocol;           /* "stratum1", "stratum2" or "node" */
     /* "mining"; "ready", with a job but not in use; "waiting", logged in without a job;
@@ -29,6 +30,7 @@ struct pool_snapshot {
     double silent_for;  /* for which a reply to a share has been due, and none has come; else 0 */
     char last_reject[REASON_SIZE];
     unsigned weight;
+    size_t priority; /* its place in the order of preference, from 0; `switch` changes it */
 
     /* These four are of its job, also while it rests. */
     double difficulty;        /* the pool's */
@@ -38,7 +40,8 @@ struct pool_snapshot {
 
     double latency; /* of replies to shares, smoothed */
     double job_age;
-    uint64_t jobs, connections, failures;
+    double last_job; /* Unix; 0 for never */
+    uint64_t jobs, connections, failures, cancelled_works;
     uint64_t pending; /* shares that await a verdict */
     double hashes;
     struct share_totals totals;

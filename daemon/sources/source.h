@@ -23,6 +23,8 @@ enum {
 
 /* Texts may be foreign, hold no secret, and do not name the pool. Nothing outlives the call. */
 struct source_listener {
+    /* Where a reason or a notice quotes the peer, the source masks the password in the quotation.
+     * The owner masks it in a peer's whole message. */
     void *context;
 
     /* The pool has accepted the log-in. No job comes before this. */

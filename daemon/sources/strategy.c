@@ -57,11 +57,14 @@ void strategy_configure(struct strategy *strategy, const struct config *config, 
     }
     strategy->count = config->pool_count;
     for (size_t i = 0; i < old_count; i++) {
+        if (!old[i])
+            continue;
         /* The operator's switch holds for the pool's name, also when its settings change. */
-        if (old[i] && old[i] == strategy->preferred)
+        if (old[i] == strategy->preferred)
             strategy->preferred = strategy_find(strategy, old[i]->config.name);
-        if (old[i])
-            pool_free(old[i]);
+        strategy->former_jobs += old[i]->jobs;
+        strategy->former_failures += old[i]->failures;
+        pool_free(old[i]);
     }
     strategy_choose(strategy, now);
 }
@@ -80,6 +83,15 @@ static size_t rank(const struct strategy *strategy, struct pool *out[CONFIG_MAX_
                     reserves)
                 out[count++] = strategy->pools[i];
     return count;
+}
+
+size_t strategy_priority(const struct strategy *strategy, const struct pool *pool)
+{
+    struct pool *ranked[CONFIG_MAX_POOLS];
+    size_t count = rank(strategy, ranked), place = 0;
+    while (place < count && ranked[place] != pool)
+        place++;
+    return place;
 }
 
 /* A pool on probation is taken only when no other is up, but then it is kept. */

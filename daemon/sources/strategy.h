@@ -10,9 +10,10 @@ struct strategy {
     struct pool *pools[CONFIG_MAX_POOLS]; /* in the file's order */
     size_t count;
     enum strategy_kind kind;
-    struct pool *preferred; /* named by `switch` */
-    char mined[ERROR_SIZE]; /* the names last logged */
-    bool has_no_pool;       /* all were down, and none has been mined since */
+    struct pool *preferred;                /* named by `switch` */
+    char mined[ERROR_SIZE];                /* the names last logged */
+    bool has_no_pool;                      /* all were down, and none has been mined since */
+    uint64_t former_jobs, former_failures; /* of the pools that reloads have removed */
 };
 
 /* Makes the pools those of `config`. One whose connection settings stay as they were is not
@@ -31,6 +32,9 @@ bool strategy_switch(struct strategy *strategy, const char *name, double now, st
 /* Keeps connected the pools that are mined and the one that would take over, then chooses anew.
  * Call it about ten times a second. */
 void strategy_tick(struct strategy *strategy, double now);
+
+/* Returns the pool's place in the order of preference, from 0. */
+size_t strategy_priority(const struct strategy *strategy, const struct pool *pool);
 
 /* Returns how many shares await a verdict. */
 uint64_t strategy_pending(const struct strategy *strategy);

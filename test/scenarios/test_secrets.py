@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from support.node import Node
 from support.v1_pool import Pool
 
 
@@ -24,6 +25,34 @@ def test_a_password_is_masked_in_the_trace_however_json_spells_it(hashwarp, spel
         daemon.wait_log("says: (*")
         assert "hunter" not in daemon.log + json.dumps(daemon.status())
         assert f'"params":["({"*" * len(spelling.encode())})"]' in daemon.log
+
+
+@pytest.mark.parametrize("password", ["password", "refused", "mining", "worker"])
+def test_our_own_words_are_never_masked_which_would_give_the_password_away(hashwarp, password):
+    with Pool(refuse_login=True) as pool:
+        daemon = hashwarp.start({"url": pool.url, "password": password}, arguments=["--trace"])
+        problems = daemon.wait_status(lambda s: s["problems"])["problems"]
+        assert "it refused the log-in" in str(problems) and "and the password" in str(problems)
+        assert '"mining.authorize","params":["worker","***"]' in daemon.log
+
+
+def test_a_password_that_a_refusal_echoes_is_masked(hashwarp):
+    class EchoingPool(Pool):
+        def on_authorize(self, connection, request):
+            connection.send({"id": request["id"], "error": [24, "not hunter22", None]})
+
+    class EchoingNode(Node):
+        def reply_to(self, call, path):
+            return {"id": call["id"], "error": {"code": -1, "message": "not hunter22"}}
+
+    with EchoingPool() as pool, EchoingNode() as node:
+        node.login = b"me:hunter22"
+        log_in = {"user": "me", "password": "hunter22"}
+        daemon = hashwarp.start({"url": pool.url} | log_in, log_in | {
+            "url": f"http://127.0.0.1:{node.port}", "payout_address": node.address})
+        status = daemon.wait_status(lambda s: all(pool["reason"] for pool in s["pools"]))
+    assert all("not ********" in pool["reason"] for pool in status["pools"])
+    assert "hunter22" not in daemon.log + json.dumps(status)
 
 
 def test_a_password_shows_nowhere(hashwarp):

@@ -21,10 +21,34 @@ static void write_rates(struct record_writer *writer, const struct rates *rates,
     record_number(writer, "MHS 15m", 2, rates->fifteen_minutes / 1e6);
 }
 
+/* cgminer sorts shares by who had the last word. Rejected is whatever the pool refused, also as
+ * stale. Stale is whatever the miner gave up on, before it was sent or when no answer came. */
+struct sorted {
+    double accepted, rejected, stale;
+};
+
+static struct sorted sorted_counts(const struct share_totals *totals)
+{
+    const uint64_t *count = totals->shares;
+    return (struct sorted){(double)count[VERDICT_ACCEPTED],
+                           (double)(count[VERDICT_REJECTED] + totals->stale_answers),
+                           (double)(count[VERDICT_STALE] - totals->stale_answers +
+                                    count[VERDICT_UNANSWERED] + count[VERDICT_WITHHELD])};
+}
+
+static struct sorted sorted_difficulties(const struct share_totals *totals)
+{
+    const double *sum = totals->difficulty;
+    return (struct sorted){sum[VERDICT_ACCEPTED],
+                           sum[VERDICT_REJECTED] + totals->stale_answer_difficulty,
+                           sum[VERDICT_STALE] - totals->stale_answer_difficulty +
+                               sum[VERDICT_UNANSWERED] + sum[VERDICT_WITHHELD]};
+}
+
 static void write_verdicts(struct record_writer *writer, const struct share_totals *totals)
 {
-    record_count(writer, "Accepted", totals->shares[VERDICT_ACCEPTED]);
-    record_count(writer, "Rejected", totals->shares[VERDICT_REJECTED]);
+    record_number(writer, "Accepted", 0, sorted_counts(totals).accepted);
+    record_number(writer, "Rejected", 0, sorted_counts(totals).rejected);
 }
 
 static void write_utility(struct record_writer *writer, const struct share_totals *totals,
@@ -35,37 +59,36 @@ static void write_utility(struct record_writer *writer, const struct share_total
 
 static void write_difficulties(struct record_writer *writer, const struct share_totals *totals)
 {
-    record_number(writer, "Difficulty Accepted", 8, totals->difficulty[VERDICT_ACCEPTED]);
-    record_number(writer, "Difficulty Rejected", 8, totals->difficulty[VERDICT_REJECTED]);
-    record_number(writer, "Difficulty Stale", 8, totals->difficulty[VERDICT_STALE]);
+    struct sorted sum = sorted_difficulties(totals);
+    record_number(writer, "Difficulty Accepted", 8, sum.accepted);
+    record_number(writer, "Difficulty Rejected", 8, sum.rejected);
+    record_number(writer, "Difficulty Stale", 8, sum.stale);
 }
 
-static double percent_of_answered(const struct share_totals *totals, enum verdict verdict)
-{
-    const double *sum = totals->difficulty;
-    return 100 * sum[verdict] /
-           (sum[VERDICT_ACCEPTED] + sum[VERDICT_REJECTED] + sum[VERDICT_STALE]);
-}
-
+/* These two are parts of the work that was done, and not of the shares that were sent. */
 static void write_device_losses(struct record_writer *writer, const struct share_totals *totals,
-                                uint64_t errors, uint64_t hits)
+                                double hashes, uint64_t errors, uint64_t hits)
 {
     record_number(writer, "Device Hardware%", 4, 100 * (double)errors / (double)(errors + hits));
-    record_number(writer, "Device Rejected%", 4, percent_of_answered(totals, VERDICT_REJECTED));
+    record_number(writer, "Device Rejected%", 4,
+                  100 * sorted_difficulties(totals).rejected * TARGET_HASHES_PER_DIFFICULTY /
+                      hashes);
 }
 
 static void write_pool_losses(struct record_writer *writer, const struct share_totals *totals)
 {
-    record_number(writer, "Pool Rejected%", 4, percent_of_answered(totals, VERDICT_REJECTED));
-    record_number(writer, "Pool Stale%", 4, percent_of_answered(totals, VERDICT_STALE));
+    struct sorted sum = sorted_difficulties(totals);
+    double all = sum.accepted + sum.rejected + sum.stale;
+    record_number(writer, "Pool Rejected%", 4, 100 * sum.rejected / all);
+    record_number(writer, "Pool Stale%", 4, 100 * sum.stale / all);
 }
 
 static void write_failures(struct record_writer *writer, const struct share_totals *totals,
-                           uint64_t lost)
+                           uint64_t discarded, uint64_t failures)
 {
-    record_count(writer, "Discarded", 0);
-    record_count(writer, "Stale", totals->shares[VERDICT_STALE]);
-    record_count(writer, "Get Failures", lost);
+    record_count(writer, "Discarded", discarded);
+    record_number(writer, "Stale", 0, sorted_counts(totals).stale);
+    record_count(writer, "Get Failures", failures);
     record_count(writer, "Remote Failures", totals->shares[VERDICT_UNANSWERED]);
 }
 
@@ -101,13 +124,10 @@ void sections_config(struct record_writer *writer, const struct snapshot *snapsh
 
 void sections_summary(struct record_writer *writer, const struct snapshot *snapshot)
 {
-    uint64_t jobs = 0, failures = 0, hits = 0;
-    double job_age = NAN;
-    for (size_t i = 0; i < snapshot->pool_count; i++) {
-        jobs += snapshot->pools[i].jobs;
-        failures += snapshot->pools[i].failures;
-        job_age = fmin(job_age, snapshot->pools[i].job_age);
-    }
+    uint64_t hits = 0;
+    double last_job = 0;
+    for (size_t i = 0; i < snapshot->pool_count; i++)
+        last_job = fmax(last_job, snapshot->pools[i].last_job);
     for (size_t i = 0; i < snapshot->device_count; i++)
         hits += snapshot->devices[i].hits;
 
@@ -115,53 +135,65 @@ void sections_summary(struct record_writer *writer, const struct snapshot *snaps
     record_open(writer, "SUMMARY");
     record_number(writer, "Elapsed", 0, floor(snapshot->uptime));
     write_rates(writer, &snapshot->rates, snapshot->uptime);
-    record_count(writer, "Found Blocks", totals->blocks);
-    record_count(writer, "Getworks", jobs);
+    record_count(writer, "Found Blocks", snapshot->scheduled.blocks);
+    record_count(writer, "Getworks", snapshot->jobs);
     write_verdicts(writer, totals);
     record_count(writer, "Hardware Errors", snapshot->hardware_errors);
     write_utility(writer, totals, snapshot->uptime);
-    write_failures(writer, totals, failures);
-    record_count(writer, "Local Work", 0);
-    record_count(writer, "Network Blocks", 0);
+    write_failures(writer, totals, snapshot->scheduled.cancelled_works, snapshot->failures);
+    record_count(writer, "Local Work", snapshot->scheduled.works);
+    record_count(writer, "Network Blocks", snapshot->scheduled.tips);
     record_number(writer, "Total MH", 4, snapshot->rates.hashes / 1e6);
     record_number(writer, "Work Utility", 2,
                   60 * snapshot->rates.hashes / TARGET_HASHES_PER_DIFFICULTY / snapshot->uptime);
     write_difficulties(writer, totals);
     record_number(writer, "Best Share", 0, floor(totals->best_share));
-    write_device_losses(writer, totals, snapshot->hardware_errors, hits);
+    write_device_losses(writer, totals, snapshot->rates.hashes, snapshot->hardware_errors, hits);
     write_pool_losses(writer, totals);
-    record_number(writer, "Last getwork", 0, floor(snapshot->time - job_age));
+    record_number(writer, "Last getwork", 0, floor(last_job));
     record_close(writer);
+}
+
+/* A backup that is not needed is disconnected, and cgminer still calls it alive. One that has not
+ * been tried yet is not vouched for. */
+static const char *pool_status(const struct pool_snapshot *pool)
+{
+    if (pool->failure.cause == FAILURE_SHARES_REFUSED)
+        return "Rejecting";
+    return pool->failure.cause ? "Dead" : pool->up || pool->jobs ? "Alive" : "Unknown";
 }
 
 static void write_pool(struct record_writer *writer, const struct pool_snapshot *pool, size_t index)
 {
     bool is_node = strcmp(pool->protocol, "node") == 0;
-    bool is_down = strcmp(pool->state, "down") == 0;
+    /* This tells of the connection, and not of whether the pool is being mined. */
+    bool is_connected = !is_node && (pool->up || strcmp(pool->state, "waiting") == 0);
     record_open(writer, NULL);
     record_count(writer, "POOL", index);
     record_text(writer, "URL", pool->url);
-    record_text(writer, "Status", pool->up ? "Alive" : is_down ? "Dead" : "Unknown");
-    record_count(writer, "Priority", index);
+    record_text(writer, "Status", pool_status(pool));
+    record_count(writer, "Priority", pool->priority);
     record_count(writer, "Quota", pool->weight);
     record_text(writer, "Long Poll", is_node ? "Y" : "N");
     record_count(writer, "Getworks", pool->jobs);
     write_verdicts(writer, &pool->totals);
-    write_failures(writer, &pool->totals, pool->failures);
+    write_failures(writer, &pool->totals, pool->cancelled_works, pool->failures);
     record_text(writer, "User", pool->user);
     record_number(writer, "Last Share Time", 0, floor(pool->totals.last_accepted));
     record_number(writer, "Diff1 Shares", 0, pool->hashes / TARGET_HASHES_PER_DIFFICULTY);
     write_difficulties(writer, &pool->totals);
     record_number(writer, "Work Difficulty", 8, pool->mining_difficulty);
     record_flag(writer, "Has Stratum", !is_node);
-    record_flag(writer, "Stratum Active", !is_node && pool->active);
-    record_text(writer, "Stratum URL", !is_node && pool->active ? pool->url : "");
-    record_number(writer, "Stratum Difficulty", 8, is_node ? 0 : pool->difficulty);
+    record_flag(writer, "Stratum Active", is_connected);
+    record_text(writer, "Stratum URL", is_connected ? pool->host : "");
+    record_number(writer, "Stratum Difficulty", 8, is_connected ? pool->difficulty : 0);
     record_flag(writer, "Has Vmask", pool->version_mask != 0);
     record_flag(writer, "Has GBT", is_node);
     record_number(writer, "Best Share", 0, floor(pool->totals.best_share));
     write_pool_losses(writer, &pool->totals);
-    record_count(writer, "Current Block Height", pool->payout.has_height ? pool->payout.height : 0);
+    /* This is the tip's height, one below that of the block being mined. */
+    record_count(writer, "Current Block Height",
+                 pool->payout.has_height && pool->payout.height ? pool->payout.height - 1 : 0);
     record_close(writer);
 }
 
@@ -211,7 +243,8 @@ void sections_devs(struct record_writer *writer, const struct snapshot *snapshot
         record_number(writer, "Total MH", 4, device->rates.hashes / 1e6);
         record_number(writer, "Diff1 Work", 0, device->rates.hashes / TARGET_HASHES_PER_DIFFICULTY);
         write_difficulties(writer, &device->totals);
-        write_device_losses(writer, &device->totals, device->hardware_errors, device->hits);
+        write_device_losses(writer, &device->totals, device->rates.hashes, device->hardware_errors,
+                            device->hits);
         record_number(writer, "Device Elapsed", 0, floor(snapshot->uptime));
         record_close(writer);
     }

@@ -95,6 +95,10 @@ static void finish(void *context)
     if (call->slot) {
         *call->slot = NULL;
         call->reply.now = clock_now();
+        /* These two quote the peer, which may echo the password. */
+        text_mask(call->reply.reject_reason, call->source->login.password);
+        if (call->reply.outcome == RPC_REFUSED)
+            text_mask(call->reply.error.message, call->source->login.password);
         call->request.done(call->request.context, &call->reply);
     }
     release(call);
@@ -280,7 +284,8 @@ static void on_cookie(void *context)
         if (task->is_read)
             open_session(source, clock_now());
         else
-            source_end(&source->setup.listener, FAILURE_UNREACHABLE, NULL, "%s", task->error.message);
+            source_end(&source->setup.listener, FAILURE_UNREACHABLE, NULL, "%s",
+                       task->error.message);
     }
     sodium_memzero(task, sizeof *task);
     free(task);

@@ -3,6 +3,7 @@
 #include "common/bytes.h"
 #include "common/memory.h"
 #include "common/text/hex.h"
+#include "common/text/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -162,7 +163,7 @@ static const char *reason_of(const json_t *message, double *code)
     return NULL;
 }
 
-struct v1_reply v1_read_reply(const json_t *message)
+struct v1_reply v1_read_reply(const json_t *message, const char *password)
 {
     struct v1_reply reply = {.verdict = VERDICT_ACCEPTED};
     const json_t *error = json_object_get(message, "error");
@@ -182,5 +183,7 @@ struct v1_reply v1_read_reply(const json_t *message)
     const char *text = reply.reason.message;
     bool is_stale = strcasestr(text, "stale") || (code == CODE_STALE && !strcasestr(text, "time"));
     reply.verdict = is_stale ? VERDICT_STALE : VERDICT_REJECTED;
+    if (reason)
+        text_mask(reply.reason.message, password);
     return reply;
 }

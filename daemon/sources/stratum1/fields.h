@@ -57,7 +57,7 @@ struct v1_notify *v1_read_notify(const json_t *params, struct v1_problem *proble
 struct job *v1_make_job(const struct v1_notify *notify, const struct v1_extranonce *extranonce);
 
 /* Returns what a reply says whose result should be `true`. */
-struct v1_reply v1_read_reply(const json_t *message);
+struct v1_reply v1_read_reply(const json_t *message, const char *password);
 
 /* Returns a number that is bare or in quotes, and NAN for anything else. */
 double v1_read_number(const json_t *value);

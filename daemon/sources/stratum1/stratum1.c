@@ -3,6 +3,7 @@
 #include "common/memory.h"
 #include "common/release.h"
 #include "common/text/hex.h"
+#include "common/text/text.h"
 #include "daemon/sources/pending.h"
 #include "daemon/sources/stratum1/job_table.h"
 #include "daemon/sources/stratum1/optional_requests.h"
@@ -145,7 +146,7 @@ static void on_subscribed(struct session *session, const json_t *message, double
     if (!json_is_array(result)) {
         end(session,
             failure_make(FAILURE_NO_WORK, NULL, "it refused the subscription: %s",
-                         v1_read_reply(message).reason.message),
+                         v1_read_reply(message, session->setup->config->password).reason.message),
             session->messages.line);
     } else if (!v1_read_extranonce(&session->extranonce, json_array_get(result, 1),
                                    json_array_get(result, 2), &problem)) {
@@ -165,7 +166,7 @@ static void on_subscribed(struct session *session, const json_t *message, double
 
 static void on_authorized(struct session *session, const json_t *message, double now)
 {
-    struct v1_reply reply = v1_read_reply(message);
+    struct v1_reply reply = v1_read_reply(message, session->setup->config->password);
     session->is_authorized = reply.verdict == VERDICT_ACCEPTED;
     if (session->is_authorized)
         finish_log_in(session, now);
@@ -218,7 +219,7 @@ static void on_verdict(struct session *session, uint64_t id, const json_t *messa
     if (!json_object_get(message, "result") && !json_object_get(message, "error"))
         report_breach(session, "its reply has neither a result nor an error");
     struct share share = sent->share;
-    struct v1_reply reply = v1_read_reply(message);
+    struct v1_reply reply = v1_read_reply(message, session->setup->config->password);
     pending_settle(&session->pending, session->listener, id, reply.verdict, reply.reason.message,
                    reply.verdict == VERDICT_ACCEPTED ? "" : session->messages.line, now);
     if (!share.is_block_only)
@@ -310,7 +311,10 @@ static bool on_show_message(struct session *session, struct request *request)
 {
     if (!json_is_string(request->first))
         return error_set(&request->problem.error, "it holds no text");
-    source_notice(session->listener, LOG_LEVEL_INFO, "says: %s", json_string_value(request->first));
+    char *text = memory_format("%s", json_string_value(request->first));
+    text_mask(text, session->setup->config->password);
+    source_notice(session->listener, LOG_LEVEL_INFO, "says: %s", text);
+    free(text);
     return true;
 }
 
