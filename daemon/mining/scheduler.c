@@ -24,6 +24,8 @@ static const double work_seconds = 0.2;
 /* Each work leaves this much weight to those before it, so a device's speed is learnt from about
  * its last second. */
 static const double speed_decay = 0.8;
+/* Seconds of work that a device's steady rate is a mean of. */
+static const double steady_span = 300;
 
 /* A work counts as no longer than this towards a rest, so that a stall is not multiplied. */
 static const double longest_rested_work = 1;
@@ -50,6 +52,7 @@ struct scheduler {
     struct job_queue *job_queues;
     struct device_queue *device_queues;
     struct scheduler_counts counts;
+    double best_hash;
     uint8_t tips[RECENT_TIPS][HASH_SIZE]; /* a ring */
     void *block_owner;
     void (*found_block)(void *owner, const struct block_finding *finding, double now);
@@ -168,6 +171,20 @@ double scheduler_capacity(const struct scheduler *scheduler)
     return total;
 }
 
+double scheduler_steady_rate(const struct scheduler *scheduler)
+{
+    double total = 0;
+    for (const struct device_queue *queue = scheduler->device_queues; queue; queue = queue->next)
+        if (queue->is_open)
+            total += queue->steady_hashes / queue->steady_seconds * queue->duty / 100;
+    return total;
+}
+
+double scheduler_best_hash(const struct scheduler *scheduler)
+{
+    return scheduler->best_hash;
+}
+
 double scheduler_least_difficulty(const struct scheduler *scheduler)
 {
     return scheduler_capacity(scheduler) / SCHEDULER_SHARE_RATE_LIMIT /
@@ -176,8 +193,8 @@ double scheduler_least_difficulty(const struct scheduler *scheduler)
 
 void scheduler_add_device(struct scheduler *scheduler, struct device_queue *queue, double hashrate)
 {
-    queue->recent_hashes = hashrate * work_seconds;
-    queue->recent_seconds = work_seconds;
+    queue->recent_hashes = queue->steady_hashes = hashrate * work_seconds;
+    queue->recent_seconds = queue->steady_seconds = work_seconds;
     queue->is_open = false;
     queue->hits_due = queue->switched_at = 0;
     queue->next = scheduler->device_queues;
@@ -368,6 +385,7 @@ static bool check_hit(struct scheduler *scheduler, const struct device_queue *qu
     struct share share = {.token = job->token};
     if (!work_verify(&assignment->work, hit, share.header, share.hash))
         return false;
+    scheduler->best_hash = fmax(scheduler->best_hash, target_difficulty(share.hash));
     share.is_block = target_is_met(&queued->network, share.hash);
     share.is_block_only = !target_is_met(&job->target, share.hash);
     if (share.is_block_only && (!share.is_block || now < queued->next_block_at))
@@ -402,6 +420,9 @@ static void time_assignment(struct device_queue *queue, const struct assignment 
     if (done && (!assignment->is_cancelled || seconds > work_seconds / 2)) {
         queue->recent_hashes = speed_decay * queue->recent_hashes + (double)done;
         queue->recent_seconds = speed_decay * queue->recent_seconds + fmax(seconds, 1e-6);
+        double kept = exp(-seconds / steady_span);
+        queue->steady_hashes = kept * queue->steady_hashes + (double)done;
+        queue->steady_seconds = kept * queue->steady_seconds + fmax(seconds, 1e-6);
     }
     /* A rest ends at a tick, and so late. The next one is shorter by as much. */
     double due = fmax(fmin(queue->rest_until, now), began - work_seconds);

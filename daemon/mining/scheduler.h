@@ -51,6 +51,7 @@ struct device_queue {
         bool is_cancelled, has_wrong_hit;
     } assignments[MESSAGE_MAX_QUEUE];
     double recent_hashes, recent_seconds; /* of whole works; both decay */
+    double steady_hashes, steady_seconds; /* the same, over minutes */
     double last_finish, rest_until;
     double hits_due;    /* the hits to be expected since the last right one */
     double switched_at; /* when it was given a new job; 0 once hashes of that were reported */
@@ -129,6 +130,14 @@ bool scheduler_device_is_busy(const struct device_queue *queue);
 
 /* Returns the rate to expect of all open device queues together. */
 double scheduler_capacity(const struct scheduler *scheduler);
+
+/* Returns the same from their last minutes of work, so that forecasts do not follow each second's
+ * rate. Time in which a device had no work does not count. */
+double scheduler_steady_rate(const struct scheduler *scheduler);
+
+/* Returns the highest difficulty that a hit has reached, be it a share or not; 0 before the first.
+ */
+double scheduler_best_hash(const struct scheduler *scheduler);
 
 /* Returns the least difficulty that SCHEDULER_SHARE_RATE_LIMIT allows now. */
 double scheduler_least_difficulty(const struct scheduler *scheduler);

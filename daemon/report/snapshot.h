@@ -55,6 +55,8 @@ struct snapshot {
     double time; /* Unix */
     double uptime;
     struct rates rates;
+    double steady_rate; /* to expect of the devices that may mine now; forecasts use it */
+    double best_hash;   /* the highest difficulty that a hit has reached, be it a share or not */
     struct share_totals totals;
     uint64_t pending, hardware_errors, log_lines_dropped;
     uint64_t jobs, failures; /* of all pools, also those that a reload has removed */

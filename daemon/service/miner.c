@@ -209,10 +209,11 @@ static void estimate_times(const struct miner *miner, struct snapshot *out)
         shares += weight / out->pools[i].mining_difficulty;
         blocks += weight / out->pools[i].network_difficulty;
     }
-    bool is_known = weights > 0 && out->rates.now > 0;
-    double seconds = is_known ? TARGET_HASHES_PER_DIFFICULTY * weights / out->rates.now : NAN;
-    out->expected_share_time = seconds / shares;
-    out->expected_block_time = seconds / blocks;
+    /* The next share is near, so the present rate tells its time best. A block may be months off.
+     */
+    double hashes = weights > 0 ? TARGET_HASHES_PER_DIFFICULTY * weights : NAN;
+    out->expected_share_time = out->rates.now > 0 ? hashes / shares / out->rates.now : NAN;
+    out->expected_block_time = out->steady_rate > 0 ? hashes / blocks / out->steady_rate : NAN;
 }
 
 /* Copies a ring's items, oldest first, and returns how many. */
@@ -256,6 +257,8 @@ void miner_describe(const struct miner *miner, struct snapshot *out)
     out->time = clock_unix();
     out->uptime = now - miner->started;
     out->rates = miner_rates(miner);
+    out->steady_rate = scheduler_steady_rate(miner->scheduler);
+    out->best_hash = scheduler_best_hash(miner->scheduler);
     out->totals = miner->totals;
     out->pending = strategy_pending(&miner->strategy);
     out->share_rate_limit = SCHEDULER_SHARE_RATE_LIMIT;
