@@ -1,6 +1,6 @@
 #include "common/bytes.h"
 #include "common/memory.h"
-#include "daemon/mining/ordered_search.h"
+#include "daemon/mining/scheduler.h"
 #include "test/harness/unit.h"
 
 /* Here a header is known by one number, with its time above its nonce. */
@@ -113,12 +113,55 @@ static void work_is_small_for_an_easy_target_and_as_asked_for_a_hard_one(void **
     }
 }
 
+static void keep_first_work(void *worker, const struct message *message)
+{
+    struct work *first = worker;
+    if (!first->id && message->type != MESSAGE_CANCEL)
+        *first = message->work;
+}
+
+/* A device's queue closes like this when it overheats. */
+static void the_scheduler_gives_cancelled_work_to_another_device(void **state)
+{
+    (void)state;
+    struct ordered_search search = begin(77, 0x1b00ffff, false);
+    struct scheduler *scheduler = scheduler_new(0);
+    struct job_queue jobs = {.search = &search};
+    struct job job = job_from_header(search.first);
+    scheduler_add_job_queue(scheduler, &jobs);
+    scheduler_set_weight(scheduler, &jobs, 1);
+    scheduler_set_job(&jobs, &job, 0);
+
+    struct work first[2] = {0};
+    struct device_queue devices[2];
+    for (size_t i = 0; i < COUNT_OF(devices); i++) {
+        devices[i] = (struct device_queue){&first[i], keep_first_work, .duty = 100};
+        scheduler_add_device(scheduler, &devices[i], 1e6);
+    }
+    scheduler_open_device(scheduler, &devices[0], true, 1);
+    scheduler_open_device(scheduler, &devices[0], false, 2);
+    struct report report = {first[0].id, first[0].nonce_count - 1, .finished = true};
+    assert_true(scheduler_report(scheduler, &devices[0], &report, 3, &(struct hit_counts){0},
+                                 &(struct error){""}));
+    scheduler_open_device(scheduler, &devices[1], true, 4);
+    assert_int_equal(first[0].nonce_first, 77);
+    assert_int_equal(first[1].nonce_first, 77);
+
+    for (size_t i = 0; i < COUNT_OF(devices); i++)
+        scheduler_remove_device(scheduler, &devices[i]);
+    assert_int_equal(search.pending_count, 0);
+    scheduler_remove_job_queue(scheduler, &jobs);
+    scheduler_free(scheduler);
+    ordered_search_free(&search);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_answer_is_the_first_hit_however_works_end_or_are_lost),
         cmocka_unit_test(a_search_without_a_hit_ends_after_its_last_header),
         cmocka_unit_test(work_is_small_for_an_easy_target_and_as_asked_for_a_hard_one),
+        cmocka_unit_test(the_scheduler_gives_cancelled_work_to_another_device),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
