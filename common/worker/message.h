@@ -72,6 +72,7 @@ struct sensors {
     double power;                    /* watts */
     double core_clock, memory_clock; /* MHz */
     double fan;                      /* percent */
+    double energy_counter;           /* joules since the driver was loaded */
 };
 
 struct message {

@@ -62,6 +62,15 @@ static double ask_temperature(const struct nvml *nvml, handle device)
                : ask_about(nvml, "nvmlDeviceGetTemperature", device, NVML_TEMPERATURE_GPU);
 }
 
+/* Cards have this counter from Volta on. */
+static double ask_energy(const struct nvml *nvml, handle device)
+{
+    int (*get)(handle, unsigned long long *) = (int (*)(handle, unsigned long long *))dlsym(
+        nvml->library, "nvmlDeviceGetTotalEnergyConsumption");
+    unsigned long long millijoules = 0;
+    return get && get(device, &millijoules) == 0 ? (double)millijoules / 1000 : NAN;
+}
+
 void nvml_driver_release(const struct nvml *nvml, char *out, unsigned size)
 {
     int (*get)(char *, unsigned) =
@@ -85,12 +94,13 @@ struct sensors nvml_read(const struct nvml *nvml, const char *uuid)
 {
     handle device = find(nvml, uuid);
     if (!device)
-        return (struct sensors){NAN, NAN, NAN, NAN, NAN};
+        return (struct sensors){NAN, NAN, NAN, NAN, NAN, NAN};
     return (struct sensors){
         .temperature = ask_temperature(nvml, device),
         .power = ask(nvml, "nvmlDeviceGetPowerUsage", device) / 1000,
         .core_clock = ask_about(nvml, "nvmlDeviceGetClockInfo", device, NVML_CLOCK_SM),
         .memory_clock = ask_about(nvml, "nvmlDeviceGetClockInfo", device, NVML_CLOCK_MEM),
         .fan = ask(nvml, "nvmlDeviceGetFanSpeed", device),
+        .energy_counter = ask_energy(nvml, device),
     };
 }

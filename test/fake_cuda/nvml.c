@@ -73,6 +73,14 @@ int nvmlDeviceGetPowerUsage(const int *device, unsigned *milliwatts)
     return tell(device, "milliwatts", 200000, milliwatts);
 }
 
+int nvmlDeviceGetTotalEnergyConsumption(const int *device, unsigned long long *millijoules)
+{
+    unsigned joules;
+    int result = tell(device, "joules", -1, &joules);
+    *millijoules = joules * 1000ULL;
+    return result;
+}
+
 int nvmlDeviceGetClockInfo(const int *device, int type, unsigned *megahertz)
 {
     return tell(device, "clock", 1000 * type, megahertz);

@@ -53,7 +53,7 @@ enum fault {
     FAULT_LASTING = PARKING_STRIKES,
 };
 
-static const struct sensors no_sensors = {NAN, NAN, NAN, NAN, NAN};
+static const struct sensors no_sensors = {NAN, NAN, NAN, NAN, NAN, NAN};
 
 static bool is_gpu(const struct device *device)
 {
@@ -74,6 +74,7 @@ static void enter(struct device *device, enum device_phase phase, double now)
         device->launcher->kill(device->worker);
         device->sensors = no_sensors;
         meter_halt(&device->meter);
+        energy_meter_halt(&device->energy);
     }
     device->phase = phase;
     device->phase_began = device->last_progress = device->last_heard = device->start_at = now;
@@ -181,6 +182,7 @@ static void on_message(void *context, const struct message *message, double now)
     } else if (message->type == MESSAGE_SENSORS) {
         device->sensors = message->sensors;
         device->sensors_time = now;
+        energy_meter_add(&device->energy, &device->sensors, now);
         check_heat(device, now);
     } else if (message->type == MESSAGE_NOTE || message->type == MESSAGE_WARNING) {
         PUBLISH(now, EVENT_DEVICE_NOTICE, device->queue.id, message->text,
@@ -219,6 +221,7 @@ struct device *device_new(const struct device_plan *plan, struct scheduler *sche
     device->launcher = launcher;
     device->queue = (struct device_queue){.send = launcher->send};
     device->sensors = no_sensors;
+    device->energy = ENERGY_METER_UNUSED;
     adopt_plan(device, plan);
     return device;
 }
@@ -369,6 +372,7 @@ void device_describe(const struct device *device, struct device_snapshot *out, d
         .hardware_errors = device->hardware_errors,
         .restarts = device->starts - (device->starts > 0),
         .sensors = device->sensors,
+        .energy_joules = device->energy.joules,
         .switch_time = device->queue.switch_time > 0 ? device->queue.switch_time : NAN,
     };
     out->joules_per_gigahash = out->rates.now > 0 ? out->sensors.power / out->rates.now * 1e9 : NAN;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "daemon/mining/devices/device_snapshot.h"
+#include "daemon/mining/devices/energy_meter.h"
 #include "daemon/mining/devices/heat_limit.h"
 #include "daemon/mining/devices/launcher.h"
 #include "daemon/mining/scheduler.h"
@@ -49,6 +50,7 @@ struct device {
     double sensors_time;
     struct heat_limit heat;
     struct meter meter;
+    struct energy_meter energy;
     struct share_totals totals;
     uint64_t hits, hardware_errors, starts;
 };

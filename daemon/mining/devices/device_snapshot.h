@@ -27,6 +27,7 @@ struct device_snapshot {
     uint64_t hits; /* that proved right, shares or not */
     uint64_t hardware_errors, restarts;
     struct sensors sensors;
+    double energy_joules; /* in this run */
     double joules_per_gigahash;
     double switch_time; /* from the last change of job to the first report of hashes on it */
 };

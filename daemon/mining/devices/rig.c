@@ -117,6 +117,47 @@ struct device *rig_find(const struct rig *rig, const char *id)
     return NULL;
 }
 
+static double power_of(const struct device *device)
+{
+    return device->sensors.power;
+}
+
+static double energy_of(const struct device *device)
+{
+    return device->energy.joules;
+}
+
+/* Each MIG instance tells of its whole card, so a card counts once, with its greatest reading. */
+static double sum_over_cards(const struct rig *rig, double (*read)(const struct device *device))
+{
+    double sum = NAN;
+    for (size_t i = 0; i < rig->total; i++) {
+        double counted = 0, value = read(rig->devices[i]);
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (strcmp(rig->devices[earlier]->plan.gpu.pci_address,
+                       rig->devices[i]->plan.gpu.pci_address) == 0)
+                counted = fmax(counted, read(rig->devices[earlier]));
+        if (!isnan(value))
+            sum = fmax(sum, 0) + fmax(value - counted, 0);
+    }
+    return sum;
+}
+
+double rig_power(const struct rig *rig)
+{
+    for (size_t i = 0; i < rig->count; i++) {
+        const struct device *device = rig->devices[i];
+        if (*device->plan.gpu.uuid && device->phase == DEVICE_READY && isnan(power_of(device)))
+            return NAN;
+    }
+    return sum_over_cards(rig, power_of);
+}
+
+double rig_energy(const struct rig *rig)
+{
+    return sum_over_cards(rig, energy_of);
+}
+
 bool rig_is_hopeless(const struct rig *rig)
 {
     for (size_t i = 0; i < rig->total; i++) {

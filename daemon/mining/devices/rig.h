@@ -35,6 +35,12 @@ void rig_tick(struct rig *rig, double now);
 /* Returns the device with this id, retired or not, or NULL. */
 struct device *rig_find(const struct rig *rig, const char *id);
 
+/* These return the watts that the GPUs draw now, and the joules that they have used in this run.
+ * Both are NAN if no GPU tells. The power is NAN too if a GPU that is ready does not tell, since
+ * the others' sum would understate it. */
+double rig_power(const struct rig *rig);
+double rig_energy(const struct rig *rig);
+
 /* Returns whether every device has failed, and none was ever ready. */
 bool rig_is_hopeless(const struct rig *rig);
 
