@@ -85,11 +85,16 @@ bool chain_identify(struct chain_identity *out, const struct chain_evidence *evi
                      name, found->title, out->network);
 }
 
+bool chain_is_test(const struct chain_identity *identity)
+{
+    return *identity->network && strncmp(identity->network, "main", 4) != 0;
+}
+
 uint32_t chain_mature_confirmations(const struct chain_identity *identity)
 {
     const struct chain *chain = identity->chain;
-    bool is_test = *identity->network && strncmp(identity->network, "main", 4) != 0;
-    return 1 + (is_test && chain->test_maturity ? chain->test_maturity : chain->maturity);
+    return 1 + (chain_is_test(identity) && chain->test_maturity ? chain->test_maturity
+                                                                : chain->maturity);
 }
 
 struct units_text chain_amount(const struct chain *chain, uint64_t units)

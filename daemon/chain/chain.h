@@ -84,6 +84,9 @@ struct chain_identity {
 bool chain_identify(struct chain_identity *out, const struct chain_evidence *evidence,
                     const char *name, struct error *error);
 
+/* Whether the node says that it is on a test network. */
+bool chain_is_test(const struct chain_identity *identity);
+
 /* The confirmations at which a wallet lets a block's reward be spent. */
 uint32_t chain_mature_confirmations(const struct chain_identity *identity);
 
