@@ -37,10 +37,16 @@ static void a_rig_counts_each_card_once_and_guesses_no_power(void **state)
 {
     (void)state;
     static struct device all[] = {
-        {.plan.gpu = {.uuid = "MIG-1", .pci_address = "1"}, .sensors.power = 300, .energy = {7}},
-        {.plan.gpu = {.uuid = "GPU-2", .pci_address = "2"}, .sensors.power = 50, .energy = {100}},
-        {.plan.gpu = {.uuid = "MIG-3", .pci_address = "1"}, .sensors.power = 290, .energy = {9}},
-        {.phase = DEVICE_READY, .sensors.power = NAN, .energy = {NAN}}, /* the CPU */
+        {.plan.gpu = {.uuid = "MIG-1", .pci_address = "1"},
+         .sensors.power = 300,
+         .energy.joules = 7},
+        {.plan.gpu = {.uuid = "GPU-2", .pci_address = "2"},
+         .sensors.power = 50,
+         .energy.joules = 100},
+        {.plan.gpu = {.uuid = "MIG-3", .pci_address = "1"},
+         .sensors.power = 290,
+         .energy.joules = 9},
+        {.phase = DEVICE_READY, .sensors.power = NAN, .energy.joules = NAN}, /* the CPU */
     };
     struct device *devices[] = {&all[0], &all[1], &all[2], &all[3]};
     struct rig rig = {.devices = devices, .count = COUNT_OF(all), .total = COUNT_OF(all)};
