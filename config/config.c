@@ -114,17 +114,6 @@ static void set_default_places(struct config *config)
         paths_default_state(config->state_dir);
 }
 
-/* Whoever hides their address from a pool does not want a webhook to give it away. */
-static void set_default_proxies(struct config *config)
-{
-    const struct pool_config *pool = config->pools, *end = pool + config->pool_count;
-    while (pool < end && !*pool->proxy.host)
-        pool++;
-    for (size_t i = 0; pool < end && i < config->notify_count; i++)
-        if (!config->notify[i].has_proxy_key)
-            config->notify[i].proxy = pool->proxy;
-}
-
 static bool check_can_mine(const struct config *config, struct error *error)
 {
     if (!config->pool_count)
@@ -152,7 +141,8 @@ enum config_result config_load(struct config *out, const struct config_overrides
     set_default_places(out);
     if (!overrides_apply(out, overrides, error))
         return CONFIG_BAD_FLAG;
-    set_default_proxies(out);
+    for (size_t i = 0; i < out->pool_count; i++)
+        parse_offer_proxy(out, &out->pools[i].proxy);
     return use != CONFIG_FOR_MINING || check_can_mine(out, error) ? CONFIG_LOADED : CONFIG_BAD_FILE;
 }
 

@@ -107,9 +107,9 @@ enum notify_topic {
 struct notify_config {
     char url[CONFIG_WEBHOOK_SIZE]; /* http or https, from the key or `url_file`; a secret */
     enum notify_format format;
-    unsigned events;    /* enum notify_topic values */
-    bool has_proxy_key; /* without the key, `proxy` is the first that a pool has */
-    struct url proxy;   /* none while its host is empty */
+    unsigned events;      /* enum notify_topic values */
+    bool is_proxy_chosen; /* by its key, or else as the first that a pool has */
+    struct url proxy;     /* none while its host is empty */
 };
 
 /* The one certificate to trust. */

@@ -107,7 +107,7 @@ static bool add_webhook(struct config *config, const struct table *table, struct
 
     struct notify_config *notify = &config->notify[config->notify_count++];
     *notify = given;
-    notify->has_proxy_key = table_get(table, "proxy");
+    notify->is_proxy_chosen = table_get(table, "proxy");
     if (!user_input_trim(notify->url, sizeof notify->url, given.url, error) ||
         !is_web_url(notify->url))
         return table_fail(
@@ -135,15 +135,47 @@ bool parse_table(struct config *config, const struct table *table, struct error 
     return readers[table->section - keys_sections].read(config, table, error);
 }
 
+/* Whoever hides their address from a pool does not want a webhook to give it away. */
+void parse_offer_proxy(struct config *config, const struct url *proxy)
+{
+    for (size_t i = 0; *proxy->host && i < config->notify_count; i++) {
+        if (!config->notify[i].is_proxy_chosen)
+            config->notify[i].proxy = *proxy;
+        config->notify[i].is_proxy_chosen = true;
+    }
+}
+
+/* The file's webhooks keep the proxy of its pools, even in a run that leaves those pools out. */
+static bool offer_skipped_proxy(struct config *config, const struct table *table,
+                                struct error *error)
+{
+    const struct element *url = table_get(table, "url");
+    bool is_in_url = url && url->text && strchr(url->text, '|');
+    const struct element *element = is_in_url ? url : table_get(table, "proxy");
+    if (!element)
+        return true;
+    struct pool_config pool = {0};
+    struct table one_key = *table;
+    one_key.element = &(struct element){.kind = ELEMENT_TABLE, .count = 1, .children = element};
+    if (!table_read(&one_key, &pool, error))
+        return false;
+    if (*pool.url.proxy && !value_read_proxy(&pool.proxy, pool.url.proxy, error))
+        return table_fail(table, "url", error, "has a proxy that %s", error->message);
+    parse_offer_proxy(config, &pool.proxy);
+    return true;
+}
+
+typedef bool table_reader(struct config *config, const struct table *table, struct error *error);
+
 static bool read_section(struct config *config, size_t id, const struct element *element,
-                         struct error *error)
+                         table_reader *read, struct error *error)
 {
     /* One [pool] is as good as one [[pool]]. */
     bool is_list = readers[id].repeats && element->kind == ELEMENT_LIST;
     for (size_t i = 0; i < (is_list ? element->count : 1); i++) {
         struct table table = {&keys_sections[id], is_list ? &element->children[i] : element,
                               config->path, NULL};
-        if (!parse_table(config, &table, error))
+        if (!read(config, &table, error))
             return false;
     }
     return true;
@@ -165,9 +197,11 @@ static bool read_root(struct config *config, const struct element *root, unsigne
         sections[id] = element;
     }
     for (size_t id = 0; id < SECTION_COUNT; id++)
-        if (sections[id] && !(skipped & 1U << id) && !read_section(config, id, sections[id], error))
+        if (sections[id] && !(skipped & 1U << id) &&
+            !read_section(config, id, sections[id], parse_table, error))
             return false;
-    return true;
+    return !sections[SECTION_POOL] || !(skipped & 1U << SECTION_POOL) || !config->notify_count ||
+           read_section(config, SECTION_POOL, sections[SECTION_POOL], offer_skipped_proxy, error);
 }
 
 bool parse_file(struct config *out, const char *path, const char *text, size_t size,

@@ -12,3 +12,6 @@ bool parse_file(struct config *out, const char *path, const char *text, size_t s
 /* Reads the table's keys, and applies the rules of its section that join them. The table of a
  * section that repeats, such as [[pool]], is added after the earlier ones. */
 bool parse_table(struct config *config, const struct table *table, struct error *error);
+
+/* Gives a pool's proxy, if it has one, to each webhook whose proxy has not been chosen yet. */
+void parse_offer_proxy(struct config *config, const struct url *proxy);

@@ -6,7 +6,7 @@
 static enum exit_status check(const struct options *options)
 {
     enum exit_status status = EXIT_DONE;
-    struct config *config = command_load_config(options, true, &status);
+    struct config *config = command_load_config(options, CONFIG_FOR_MINING, &status);
     if (config)
         printf("%s is valid\n", config->path);
     config_free(config);

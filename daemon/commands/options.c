@@ -122,12 +122,13 @@ static bool set_key(struct parser *parser, struct named_flag flag, const char *v
                     struct error *error)
 {
     struct config_overrides *overrides = &parser->out->config;
-    struct config_setting setting = {flag.name, flag.entry->key, value ? value : flag.entry->fixed};
+    struct config_setting setting = {flag.name, flag.entry->key,
+                                     flag.entry->value ? value : flag.entry->fixed};
     for (size_t i = 0; i < overrides->count && !(flag.entry->group & (FLAG_POOL | FLAG_NOTIFY));
          i++) {
         if (strcmp(overrides->settings[i].key, setting.key) == 0) {
             overrides->settings[i] = setting;
-            return !value || error_set(error, "%s is given twice", flag.name);
+            return !flag.entry->value || error_set(error, "%s is given twice", flag.name);
         }
     }
     return add_setting(parser, setting, error);
@@ -213,10 +214,13 @@ static bool take_foreign(struct parser *parser, const struct foreign_flag *forei
         return true;
     }
     struct named_flag flag = {find_flag(parser, foreign->text).entry, name};
+    if (!flag.entry)
+        return explain_unknown(parser, name, error);
+    if (!value && flag.entry->value)
+        return lacks_value(flag, error);
     if (value && !flag.entry->value)
         return error_set(error, "%s takes no value", name);
-    return value || !flag.entry->value ? set_flag(parser, flag, value, error)
-                                       : lacks_value(flag, error);
+    return set_flag(parser, flag, value ? value : (char[]){""}, error);
 }
 
 bool options_has_typographic_dash(const char *argument)
@@ -281,7 +285,7 @@ static bool read_arguments(struct parser *parser, struct error *error)
 {
     char **arguments = parser->out->arguments;
     optind = 0; /* With no argument to read, this call only resets getopt. */
-    getopt(1, arguments, parser->letters);
+    (void)getopt(1, arguments, parser->letters);
     while (optind < parser->count) {
         char *argument = arguments[optind], *value;
         const struct foreign_flag *foreign = split_foreign(parser, argument, &value);

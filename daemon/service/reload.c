@@ -42,7 +42,7 @@ static void read_again(void *context)
 {
     struct reload *reload = context;
     reload->config = memory_new(sizeof *reload->config);
-    reload->succeeded = config_load(reload->config, reload->reloader->overrides, true,
+    reload->succeeded = config_load(reload->config, reload->reloader->overrides, CONFIG_FOR_MINING,
                                     &reload->error) == CONFIG_LOADED &&
                         source_check_pools(reload->config, &reload->error) && list_gpus(reload);
 }

@@ -158,7 +158,7 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 static enum exit_status run_demo(const struct options *given)
 {
     struct options options = *given;
-    options.config.path = "/dev/null"; /* no file of the user's has a say */
+    options.config.no_file = true; /* no file of the user's has a say */
     enum exit_status status;
     struct inventory gpus;
     struct config *config = command_choose_devices(&options, &gpus, &status);

@@ -58,8 +58,8 @@ static int connect_to_any(double timeout, struct error *error)
         return descriptor;
     struct config *config = memory_new(sizeof *config);
     struct error other;
-    bool has_config =
-        config_load(config, &(struct config_overrides){0}, false, &other) == CONFIG_LOADED;
+    bool has_config = config_load(config, &(struct config_overrides){0}, CONFIG_FOR_TOOL, &other) ==
+                      CONFIG_LOADED;
     const char *paths[] = {has_config ? config->socket : own, PATHS_SERVICE_SOCKET};
     for (size_t i = 0; i < COUNT_OF(paths) && descriptor < 0; i++) {
         descriptor = connect_to(paths[i], timeout, &other);

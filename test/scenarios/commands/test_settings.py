@@ -54,6 +54,17 @@ def test_it_starts_beside_that_file_s_daemon_and_its_blocks_are_told_and_listed(
                 daemon.terminate()
 
 
+@pytest.mark.parametrize("pool", [{"url": "a:1", "proxy": "{0}"}, {"url": "socks5:{0}|a:1"}])
+def test_that_file_s_webhooks_keep_the_proxy_of_its_pools(hashwarp, pool):
+    proxy = f"127.0.0.1:{free_port()}"
+    with Node() as node, Receiver() as receiver:
+        write_default_file(hashwarp, notify=[receiver.table()],
+                           pool=[{key: text.format(proxy) for key, text in pool.items()}])
+        done = hashwarp.run("-o", node.url, "--coinbase-addr", node.address, "-d", "none", "-t", 1,
+                            "--stop-after-blocks", 1)
+        assert f"through the proxy {proxy}" in done.stderr and not receiver.posts
+
+
 def test_a_fault_in_the_default_file_stops_such_a_run_and_names_the_way_round(hashwarp):
     write_default_file(hashwarp, mining={"max_temp": 70})
     done = hashwarp.run("-o", "127.0.0.1:1", "-u", "me")

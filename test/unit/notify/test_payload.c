@@ -17,8 +17,12 @@ static json_t *hostile_notices(uint64_t *seed)
         char reason[4096] = "", *end = reason;
         for (uint64_t length = unit_random(seed) % (1U << unit_random(seed) % 9); length--;)
             end = stpcpy(end, pieces[unit_random(seed) % COUNT_OF(pieces)]);
-        json_t *notice = notice_from_event(
-            &(struct event){.kind = EVENT_DEVICE_FAILED, .subject = "gpu0", .reason = reason});
+        json_t *notice = notice_from_event(&(struct event){.kind = EVENT_PROBLEM,
+                                                           .reason = reason,
+                                                           .problem = {.topic = NOTIFY_DEVICE,
+                                                                       .name = "device_failed",
+                                                                       .title = "gpu0 has failed",
+                                                                       .advice = "wait"}});
         if (count % 2)
             notice_summarize(notice, 4000000000U, 1e9);
         json_array_append_new(notices, notice);
