@@ -50,18 +50,13 @@ void greeting_introduce(const struct config *config, const struct inventory *gpu
     }
 }
 
-/* Each of these troubles has been logged where it arose. */
+/* A first share that was refused, or is still unanswered, is no problem yet, but no comfort either.
+ */
 static bool is_well(const struct snapshot *snapshot)
 {
     const uint64_t *shares = snapshot->totals.shares;
-    bool is_well = !snapshot->hardware_errors && !shares[VERDICT_REJECTED] &&
-                   !shares[VERDICT_UNANSWERED] && !snapshot->pending;
-    for (size_t i = 0; i < snapshot->device_count; i++)
-        is_well &= snapshot->devices[i].usable;
-    for (const struct pool_snapshot *pool = snapshot->pools;
-         pool < snapshot->pools + snapshot->pool_count; pool++)
-        is_well &= !*pool->reason && !pool->payout.problem;
-    return is_well;
+    return !snapshot->problems.count && !shares[VERDICT_REJECTED] && !shares[VERDICT_UNANSWERED] &&
+           !snapshot->pending;
 }
 
 static void reassure(const struct greeting *greeting, const struct snapshot *snapshot,
