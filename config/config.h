@@ -145,6 +145,7 @@ struct pool_config {
     char coinbase_tag[65];
     char chain[CONFIG_NAME_SIZE];    /* in lower case: "auto", or a name that the source checks */
     double block_interval;           /* the least seconds between the tip and our next block */
+    double max_difficulty;           /* under which the pace keeps a test network; 0 for none */
     char wallet[CONFIG_WALLET_SIZE]; /* the node's wallet that signs signet blocks */
     /* Stratum V2 only. */
     enum channel_kind channel;

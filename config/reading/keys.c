@@ -86,6 +86,7 @@ static const struct key pool_keys[] = {
     {"coinbase_tag", value_text, POOL(coinbase_tag), .only_for = FOR_NODE},
     {"chain", value_name, POOL(chain), .only_for = FOR_NODE, .elsewhere = "coin"},
     {"block_interval", value_real, POOL(block_interval), RANGE(0, DAY), .only_for = FOR_NODE},
+    {"max_difficulty", value_number, POOL(max_difficulty), RANGE(0, 1e15), .only_for = FOR_NODE},
     {"wallet", value_text, POOL(wallet), .only_for = FOR_NODE},
     {"channel", value_word, POOL(channel), .words = channels, .only_for = FOR_STRATUM2},
     {"authenticate", value_boolean, POOL(authenticate), .only_for = FOR_STRATUM2},

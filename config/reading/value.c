@@ -153,14 +153,25 @@ bool value_whole(void *field, const struct value *value, struct error *error)
     return true;
 }
 
-bool value_real(void *field, const struct value *value, struct error *error)
+static bool read_number(double *out, const struct value *value, const char *what,
+                        struct error *error)
 {
     double number = get_number(value->element);
     if (!in_range(number, value->key))
-        return error_set(error, "must be a number of seconds from %g to %g, with no unit",
-                         value->key->least, value->key->most);
-    *(double *)field = number;
+        return error_set(error, "must be %s from %g to %g, with no unit", what, value->key->least,
+                         value->key->most);
+    *out = number;
     return true;
+}
+
+bool value_real(void *field, const struct value *value, struct error *error)
+{
+    return read_number(field, value, "a number of seconds", error);
+}
+
+bool value_number(void *field, const struct value *value, struct error *error)
+{
+    return read_number(field, value, "a number", error);
 }
 
 static bool get_boolean(bool *out, const struct element *element)

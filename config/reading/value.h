@@ -20,7 +20,8 @@ value_reader value_text, value_password, value_path, value_socket; /* char[] */
 value_reader value_name;                                           /* char[], in lower case */
 value_reader value_secret_file;                                    /* char[]: the file's contents */
 value_reader value_whole;                                          /* unsigned */
-value_reader value_real;                                           /* double */
+value_reader value_real;                                           /* double, of seconds */
+value_reader value_number;                                         /* double, of no unit */
 value_reader value_boolean;                                        /* bool */
 value_reader value_choice;                                         /* enum choice */
 value_reader value_word;                                           /* the enum of `key->words` */
