@@ -1,6 +1,6 @@
 #include "common/clock.h"
 
-#include <math.h>
+#include <time.h>
 
 static double seconds_on(clockid_t clock)
 {
@@ -12,12 +12,6 @@ static double seconds_on(clockid_t clock)
 double clock_now(void)
 {
     return seconds_on(CLOCK_MONOTONIC);
-}
-
-struct timespec clock_deadline(double seconds)
-{
-    double whole, part = modf(clock_now() + seconds, &whole);
-    return (struct timespec){(time_t)whole, (long)(part * 1e9)};
 }
 
 double clock_asleep(void)
@@ -33,13 +27,4 @@ double clock_unix(void)
 double clock_thread(void)
 {
     return seconds_on(CLOCK_THREAD_CPUTIME_ID);
-}
-
-void clock_init_condition(pthread_cond_t *condition)
-{
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(condition, &attributes);
-    pthread_condattr_destroy(&attributes);
 }

@@ -1,6 +1,7 @@
 #include "common/line_writer.h"
 
 #include "common/clock.h"
+#include "common/condition.h"
 #include "common/memory.h"
 
 #include <errno.h>
@@ -72,7 +73,7 @@ struct line_writer *line_writer_start(int descriptor)
     writer->descriptor = descriptor;
     pthread_mutex_init(&writer->lock, NULL);
     pthread_cond_init(&writer->added, NULL);
-    clock_init_condition(&writer->drained);
+    condition_init(&writer->drained);
     STAILQ_INIT(&writer->lines);
     pthread_t thread;
     if (pthread_create(&thread, NULL, write_lines, writer) == 0)
@@ -99,10 +100,10 @@ void line_writer_add(struct line_writer *writer, char *line, size_t limit)
 
 bool line_writer_drain(struct line_writer *writer, double seconds)
 {
-    struct timespec deadline = clock_deadline(seconds);
+    double deadline = clock_now() + seconds;
     pthread_mutex_lock(&writer->lock);
-    for (int late = 0; writer->waiting && !late;)
-        late = pthread_cond_timedwait(&writer->drained, &writer->lock, &deadline);
+    for (bool late = false; writer->waiting && !late;)
+        late = !condition_wait_until(&writer->drained, &writer->lock, deadline);
     bool is_empty = !writer->waiting;
     pthread_mutex_unlock(&writer->lock);
     return is_empty;

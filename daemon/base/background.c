@@ -1,6 +1,7 @@
 #include "daemon/base/background.h"
 
 #include "common/clock.h"
+#include "common/condition.h"
 #include "common/memory.h"
 #include "daemon/base/events/events.h"
 
@@ -38,7 +39,7 @@ static pthread_cond_t some_task_has_run;
 
 __attribute__((constructor)) static void make_condition(void)
 {
-    clock_init_condition(&some_task_has_run);
+    condition_init(&some_task_has_run);
 }
 
 /* Returns the link that points to the queue, or the one that ends the list. */
@@ -103,10 +104,10 @@ static void on_async_closed(uv_handle_t *finished)
 /* Moves on to the next task if the first has run, or does within `seconds`. */
 static void advance(struct queue *queue, double seconds)
 {
-    struct timespec deadline = clock_deadline(seconds);
+    double deadline = clock_now() + seconds;
     pthread_mutex_lock(&lock);
-    for (int late = 0; !queue->has_run && !late;)
-        late = pthread_cond_timedwait(&some_task_has_run, &lock, &deadline);
+    for (bool late = false; !queue->has_run && !late;)
+        late = !condition_wait_until(&some_task_has_run, &lock, deadline);
     bool has_run = queue->has_run;
     queue->has_run = false;
     pthread_mutex_unlock(&lock);
