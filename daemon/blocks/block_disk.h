@@ -1,18 +1,17 @@
-/* Loads and saves a store's blocks on threads of their own. What the disk refuses is tried again
- * every second, and a disk that hangs holds up nothing else. */
+/* Keeps a store's blocks in the database: it loads those that are unsettled, and saves each change.
+ */
 #pragma once
 
+#include "daemon/base/database/database.h"
 #include "daemon/blocks/block_store.h"
 
-#include <uv.h>
-
-/* Starts to load. `store` outlives the call of block_disk_close. */
-struct block_disk *block_disk_open(uv_loop_t *loop, const char *state_dir,
+/* Starts to load. `store` outlives the call of block_disk_free. */
+struct block_disk *block_disk_open(uv_loop_t *loop, struct database *database,
                                    struct block_store *store);
 
-/* Whether the store has the blocks of earlier runs, and so counts them all. */
-bool block_disk_has_loaded(const struct block_disk *disk);
-
-/* Makes a last attempt at what is unsaved. The loop runs until that is done, which on a disk that
- * hangs is never, so the caller needs a deadline. */
+/* Call it once the store's nodes are detached, and before database_close. */
 void block_disk_close(struct block_disk *disk);
+
+/* Logs each block that could not be saved, and one that waits to be sent whole. Call it when the
+ * loop has run for the last time. */
+void block_disk_free(struct block_disk *disk);

@@ -1,95 +1,74 @@
 #include "daemon/blocks/block_list.h"
 
 #include "common/memory.h"
-#include "common/text/text.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    /* These are kept whatever their state, to be shown and in case a reorganisation revives one. */
-    RECENT = 256,
-    /* Beyond this many, an accepted block is no longer followed. It is eight times the longest
-     * maturity, so only a server that cannot be asked about blocks comes to it. */
-    MAX_FOLLOWED = 4096,
-    /* Beyond this many, about 50 MB, a record is dropped although a failing disk lacks it. */
-    MAX_UNSAVED = 65536,
-
-    /* Seconds. An owner who looks once a day sees every loss. */
-    WARNING_TIME = 24 * 3600,
-};
-
-static void note_loss(struct block_list *list, const struct found_block *block)
-{
-    if (block_state_is_lost(block->state) && block->changed >= list->last_lost.changed) {
-        list->last_lost = *block;
-        list->last_lost.data = NULL;
-    }
-}
-
-void block_list_add(struct block_list *list, struct found_block *block)
+void block_list_insert(struct block_list *list, size_t index, struct found_block *block)
 {
     list->blocks = memory_resize(list->blocks, (list->count + 1) * sizeof(void *));
-    list->blocks[list->count++] = block;
-    list->by_state[block->state]++;
-    note_loss(list, block);
+    memmove(list->blocks + index + 1, list->blocks + index, (list->count - index) * sizeof(void *));
+    list->blocks[index] = block;
+    list->count++;
 }
 
-void block_list_set_state(struct block_list *list, struct found_block *block,
-                          enum block_state state, const char *reason, double unix_time)
+struct found_block *block_list_find(const struct block_list *list, const uint8_t hash[HASH_SIZE])
 {
-    list->by_state[block->state]--;
-    list->by_state[state]++;
-    block->state = state;
-    block->changed = unix_time;
-    text_copy(block->reason, sizeof block->reason, reason);
-    if (!block_state_is_good(state))
-        block->confirmations = 0;
-    note_loss(list, block);
-    if (block_state_is_lost(state) ||
-        memcmp(list->last_lost.share.hash, block->share.hash, HASH_SIZE) != 0)
-        return;
-    /* The block that was lost last has come back. */
-    list->last_lost = (struct found_block){0};
-    for (size_t i = 0; i < list->count; i++)
-        note_loss(list, list->blocks[i]);
+    for (size_t i = list->count; i--;)
+        if (memcmp(list->blocks[i]->share.hash, hash, HASH_SIZE) == 0)
+            return list->blocks[i];
+    return NULL;
 }
 
-uint64_t block_list_good(const struct block_list *list)
+struct latest_confirmed {
+    const struct found_block *blocks[BLOCK_LIST_SOURCES];
+    size_t count;
+};
+
+/* Offer it the confirmed blocks from the newest down. */
+static bool is_latest_confirmed(struct latest_confirmed *latest, const struct found_block *block)
 {
-    return list->unlisted + list->by_state[BLOCK_ACCEPTED] + list->by_state[BLOCK_CONFIRMED];
+    for (size_t i = 0; i < latest->count; i++)
+        if (found_block_shares_tip(latest->blocks[i], block))
+            return false;
+    if (latest->count == BLOCK_LIST_SOURCES)
+        return false;
+    latest->blocks[latest->count++] = block;
+    return true;
 }
 
-void block_list_warning(const struct block_list *list, double unix_time, struct error *out)
-{
-    const struct found_block *block = &list->last_lost;
-    char hash[HEX_SIZE(HASH_SIZE)];
-    *out->message = '\0';
-    if (block->changed > 0 && unix_time - block->changed < WARNING_TIME)
-        error_format(out, "block %s, mined for %s, was %s%s%s; see \"hashwarp blocks\"",
-                     hex_encode_hash(hash, block->share.hash), block->source,
-                     block_state_name(block->state), *block->reason ? ": " : "", block->reason);
-}
-
-/* `newer` is the count of blocks after this one. */
-static bool is_kept(const struct found_block *block, size_t newer)
+/* `newer` is the count of blocks in memory after this one. */
+static bool is_unsettled(const struct found_block *block, size_t newer, double unix_time)
 {
     bool is_followed = block->state == BLOCK_ACCEPTED && *block->identity.first_block;
-    bool awaits_pool = block->state == BLOCK_FOUND || block->state == BLOCK_SUBMITTED;
-    return newer < RECENT || found_block_is_waiting(block) || block->saving ||
-           (is_followed && newer < MAX_FOLLOWED) ||
-           ((block->unsaved || awaits_pool) && newer < MAX_UNSAVED);
+    bool awaits_verdict = block->state == BLOCK_FOUND || block->state == BLOCK_SUBMITTED ||
+                          found_block_is_waiting(block);
+    if (awaits_verdict || block->unsaved || block->is_recalled)
+        return true;
+    if (is_followed || found_block_is_recent_fault(block, unix_time))
+        return newer < BLOCK_LIST_FOLLOWED;
+    return newer < (block->state == BLOCK_CONFIRMED ? BLOCK_LIST_SHOWN : BLOCK_LIST_RECENT);
 }
 
-void block_list_trim(struct block_list *list)
+void block_list_trim(struct block_list *list, double unix_time)
 {
+    struct latest_confirmed latest = {0};
     size_t kept = 0;
-    for (size_t i = 0; i < list->count; i++) {
-        if (is_kept(list->blocks[i], list->count - 1 - i))
-            list->blocks[kept++] = list->blocks[i];
+    for (size_t i = list->count; i--;) {
+        struct found_block *block = list->blocks[i];
+        if (!block->has_bytes || (block->bytes == BYTES_SAVED && !found_block_is_waiting(block))) {
+            free(block->data);
+            block->data = NULL;
+        }
+        if ((block->state == BLOCK_CONFIRMED && is_latest_confirmed(&latest, block)) ||
+            is_unsettled(block, kept, unix_time))
+            list->blocks[list->count - ++kept] = block;
         else
-            found_block_free(list->blocks[i]);
+            found_block_free(block);
     }
+    if (kept < list->count)
+        memmove(list->blocks, list->blocks + list->count - kept, kept * sizeof(void *));
     list->count = kept;
 }
 

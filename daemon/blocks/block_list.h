@@ -1,32 +1,34 @@
-/* Blocks in the order found, and the counts of all blocks, of which it may hold only some. */
+/* The blocks that are in memory: the latest, and those about which something is left to do. The
+ * database has all of them. */
 #pragma once
 
 #include "daemon/blocks/found_block.h"
 
-/* It starts zeroed. */
-struct block_list {
-    struct found_block **blocks;
-    size_t count;
-    uint64_t by_state[BLOCK_STATES];
-    uint64_t unlisted;            /* accepted ones that an old total counts, but no record names */
-    bool is_unlisted_new;         /* no line says so yet */
-    struct found_block last_lost; /* a copy without data; its `changed` is 0 if there is none */
+enum {
+    /* The latest blocks are kept whatever their state, to be shown. */
+    BLOCK_LIST_SHOWN = 32,
+    /* Among this many, one that is off the chain is kept in case a reorganisation revives it. */
+    BLOCK_LIST_RECENT = 256,
+    /* Beyond this many, an accepted block is no longer followed. It is eight times the longest
+     * maturity, so only a chain on which we cannot tell maturity comes to it. */
+    BLOCK_LIST_FOLLOWED = 4096,
+    /* The latest confirmed block of this many sources is kept, to notice if it leaves the chain. */
+    BLOCK_LIST_SOURCES = 2 * CONFIG_MAX_POOLS,
 };
 
-/* The list takes the block, and counts it. */
-void block_list_add(struct block_list *list, struct found_block *block);
+/* It starts zeroed. */
+struct block_list {
+    struct found_block **blocks; /* oldest first */
+    size_t count;
+};
 
-/* Changes the state of a block of the list's, and the counts with it. */
-void block_list_set_state(struct block_list *list, struct found_block *block,
-                          enum block_state state, const char *reason, double unix_time);
+/* The list takes the block, and puts it at `index`. */
+void block_list_insert(struct block_list *list, size_t index, struct found_block *block);
 
-/* The blocks that are accepted or confirmed, over all runs. */
-uint64_t block_list_good(const struct block_list *list);
+/* Returns NULL if no block has this hash. */
+struct found_block *block_list_find(const struct block_list *list, const uint8_t hash[HASH_SIZE]);
 
-/* Says in `out` that a block was lost, or leaves it "" if none was in the last day. */
-void block_list_warning(const struct block_list *list, double unix_time, struct error *out);
-
-/* Frees the oldest blocks about which there is nothing left to do. The counts stay. */
-void block_list_trim(struct block_list *list);
+/* Frees the blocks and the bytes that need not be in memory. */
+void block_list_trim(struct block_list *list, double unix_time);
 
 void block_list_free(struct block_list *list);

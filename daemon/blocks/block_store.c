@@ -10,14 +10,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Seconds. A block is written before it is sent, so that no crash leaves a block on the chain that
- * has no record. That takes about a millisecond, and a slow disk is given no more than this. */
-static const double writing_time = 0.1;
-
 enum {
-    /* Seconds for which a block that was seen on the best chain keeps us off its parent. It covers
-     * a template that was on its way, and ends by itself where a node cannot be asked again. */
-    SIGHTING_TIME = 10
+    /* Seconds for which we stay off a tip although an accepted block of ours is on top of it.
+     * Either the template is older than the block, or the node has lost the block and will be sent
+     * it again. The wait ends by itself where a node cannot be asked which it is. */
+    DOUBT_TIME = 10
 };
 
 static const char waiting_reason[] = "it is waiting for a node of its chain";
@@ -26,18 +23,16 @@ static void publish(const struct found_block *block, double now)
 {
     char hash[HEX_SIZE(HASH_SIZE)];
     struct units_text reward = found_block_reward(block);
-    bool is_well = block->state <= BLOCK_CONFIRMED;
+    bool is_well = block->state <= BLOCK_ORPHANED && !block->is_fault;
     PUBLISH(now, EVENT_BLOCK, hex_encode_hash(hash, block->share.hash), block->reason, !is_well,
             .block = {block->source, block_state_name(block->state), reward.text, block->height,
                       block->is_from_earlier_run});
 }
 
-static void mark_unsaved(const struct block_store *store, struct found_block *block, unsigned parts)
+static void save(const struct block_store *store, struct found_block *block)
 {
-    if (!store->save)
-        return;
-    block->unsaved |= parts;
-    store->save(store->disk);
+    if (store->disk_calls)
+        store->disk_calls->save(store->disk, block);
 }
 
 static void describe_node_block(struct found_block *block, const struct job *job)
@@ -46,7 +41,7 @@ static void describe_node_block(struct found_block *block, const struct job *job
     char *hex = block_serialize(job, block->share.header, block->share.extranonce);
     block->data = block_data_new(template->recipe.node_url, template->work_id, hex);
     free(hex);
-    block->is_from_node = true;
+    block->is_from_node = block->has_bytes = true;
     block->identity = template->recipe.identity;
     block->height = template->plan.height;
     block->reward = template->plan.payees[0].value;
@@ -71,14 +66,14 @@ void block_store_add(struct block_store *store, const struct block_finding *find
     block->share = *finding->share;
     block->time = block->changed = clock_unix();
     block->identity.chain = &chain_unknown;
-    block->send_at = store->save ? now + writing_time : now;
     text_copy(block->source, sizeof block->source, finding->pool);
     if (template_of(job))
         describe_node_block(block, job);
     else
         describe_pool_block(block, job);
-    block_list_add(&store->list, block);
-    mark_unsaved(store, block, BLOCK_PART_LINE | (block->data ? BLOCK_PART_FILE : 0));
+    block_list_insert(&store->list, store->list.count, block);
+    tallies_count(&store->tallies, block, 1);
+    save(store, block);
     publish(block, now);
     if (!finding->has_pool)
         block_store_note_verdict(store, finding->share, VERDICT_STALE, "its pool had been removed",
@@ -121,15 +116,23 @@ void block_store_note_tip(struct block_store *store, const uint8_t hash[HASH_SIZ
         block_store_set_state(store, block, BLOCK_ACCEPTED, "", now);
 }
 
-bool block_store_wants(const struct block_store *store, const uint8_t parent[HASH_SIZE], double now)
+static bool occupies_its_parent(struct found_block *block, double now)
+{
+    if (block->state != BLOCK_ACCEPTED)
+        return found_block_is_waiting(block);
+    if (block->doubted_at == 0)
+        block->doubted_at = now;
+    return now - block->doubted_at < DOUBT_TIME;
+}
+
+bool block_store_wants(struct block_store *store, const uint8_t parent[HASH_SIZE], double now)
 {
     uint64_t expected = store->accepted;
     for (size_t i = store->list.count; i--;) {
-        const struct found_block *block = store->list.blocks[i];
-        bool is_waiting = found_block_is_waiting(block);
-        expected += is_waiting && !block->is_from_earlier_run;
-        if ((is_waiting || now < block->seen_until) &&
-            memcmp(block->share.header + HEADER_PREVIOUS_HASH, parent, HASH_SIZE) == 0)
+        struct found_block *block = store->list.blocks[i];
+        expected += found_block_is_waiting(block) && !block->is_from_earlier_run;
+        if (memcmp(found_block_parent(block), parent, HASH_SIZE) == 0 &&
+            occupies_its_parent(block, now))
             return false;
     }
     return !store->goal || expected < store->goal;
@@ -148,10 +151,7 @@ bool block_store_is_sending(const struct block_store *store)
 
 struct found_block *block_store_find(const struct block_store *store, const uint8_t hash[HASH_SIZE])
 {
-    for (size_t i = store->list.count; i--;)
-        if (memcmp(store->list.blocks[i]->share.hash, hash, HASH_SIZE) == 0)
-            return store->list.blocks[i];
-    return NULL;
+    return block_list_find(&store->list, hash);
 }
 
 static void count(struct block_store *store, struct found_block *block, bool was_good)
@@ -165,93 +165,93 @@ static void count(struct block_store *store, struct found_block *block, bool was
         store->counted(store->owner, block, is_good ? 1 : -1);
 }
 
+/* The event follows the save at once, so the block's notices are in the same transaction. */
+static void change_state(struct block_store *store, struct found_block *block,
+                         enum block_state state, const char *reason, bool is_fault, double now)
+{
+    char clean[BLOCK_REASON_SIZE];
+    text_copy(clean, sizeof clean, reason);
+    if (state == block->state && strcmp(clean, block->reason) == 0)
+        return;
+    bool was_good = block_state_is_good(block->state);
+    bool has_verdict_now = found_block_is_waiting(block) && !block_state_lacks_verdict(state);
+    tallies_count(&store->tallies, block, -1);
+    block->state = state;
+    tallies_count(&store->tallies, block, 1);
+    block->changed = clock_unix();
+    memcpy(block->reason, clean, sizeof clean);
+    block->is_fault = is_fault;
+    block->has_bytes &= state != BLOCK_CONFIRMED;
+    if (!block_state_is_good(state))
+        block->confirmations = 0;
+    if (has_verdict_now)
+        block->passed_over = 0;
+    count(store, block, was_good);
+    save(store, block);
+    publish(block, now);
+    if (has_verdict_now && !block->is_judged && store->judged)
+        store->judged(store->owner, block);
+    block->is_judged |= has_verdict_now;
+}
+
 void block_store_set_state(struct block_store *store, struct found_block *block,
                            enum block_state state, const char *reason, double now)
 {
-    char clean[BLOCK_REASON_SIZE];
-    if (state == block->state && strcmp(text_copy(clean, sizeof clean, reason), block->reason) == 0)
-        return;
-    bool was_good = block_state_is_good(block->state);
-    bool was_waiting = found_block_is_waiting(block);
-    block_list_set_state(&store->list, block, state, reason, clock_unix());
-    if (!block_state_is_good(state))
-        block->seen_until = 0;
-    else if (was_waiting)
-        block->seen_until = now + SIGHTING_TIME;
-    count(store, block, was_good);
+    change_state(store, block, state, reason, block_state_is_lost(state), now);
+}
 
-    bool is_judged_now = was_waiting && !found_block_is_waiting(block);
-    if (is_judged_now)
-        block->passed_over = 0;
-    mark_unsaved(store, block, BLOCK_PART_STATE_LINE | (is_judged_now ? BLOCK_PART_FILE : 0));
-    publish(block, now);
-    if (is_judged_now && store->judged)
-        store->judged(store->owner, block);
+void block_store_note_reset(struct block_store *store, struct found_block *block, double now)
+{
+    change_state(store, block, BLOCK_ORPHANED,
+                 "the node no longer has it, as after a reset of its test chain", false, now);
+}
+
+static bool is_same_identity(const struct chain_identity *a, const struct chain_identity *b)
+{
+    return a->chain == b->chain && strcmp(a->network, b->network) == 0 &&
+           strcmp(a->first_block, b->first_block) == 0;
 }
 
 void block_store_confirm(struct block_store *store, const struct block_node *node,
-                         struct found_block *block, uint32_t confirmations, double now)
+                         struct found_block *block, uint32_t height, uint32_t confirmations,
+                         double now)
 {
-    bool has_changed = confirmations != block->confirmations;
-    block->identity = *node->identity;
+    /* A pool's block has no chain, and may have no height, until a node knows it. */
+    if (height != block->height || !is_same_identity(node->identity, &block->identity)) {
+        tallies_count(&store->tallies, block, -1);
+        block->identity = *node->identity;
+        block->height = height;
+        tallies_count(&store->tallies, block, 1);
+        save(store, block);
+    }
+    bool has_tip_moved = confirmations && confirmations != block->confirmations;
     block->confirmations = confirmations;
+    block->doubted_at = 0;
+    if (has_tip_moved && store->disk_calls)
+        store->disk_calls->save_tip(store->disk, block);
     bool is_mature = confirmations >= chain_mature_confirmations(node->identity);
     block_store_set_state(store, block, is_mature ? BLOCK_CONFIRMED : BLOCK_ACCEPTED, "", now);
-    if (has_changed)
-        mark_unsaved(store, block, BLOCK_PART_STATE_LINE);
 }
 
-void block_store_load(struct block_store *store, struct block_list *loaded, double now)
+void block_store_load(struct block_store *store, const struct found_block *stored, double now)
 {
-    /* A disk that was slow to answer may have the blocks of this run too. */
-    size_t kept = 0;
-    for (size_t i = 0; i < loaded->count; i++) {
-        struct found_block *block = loaded->blocks[i];
-        if (block_store_find(store, block->share.hash)) {
-            loaded->by_state[block->state]--;
-            found_block_free(block);
-        } else {
-            block->is_from_earlier_run = true;
-            loaded->blocks[kept++] = block;
-        }
-    }
-    loaded->count = kept;
-    struct block_list *list = &store->list;
-    for (size_t i = 0; i < list->count; i++) {
-        block_list_add(loaded, list->blocks[i]);
-        list->by_state[list->blocks[i]->state]--;
-    }
-    for (enum block_state state = 0; state < BLOCK_STATES; state++)
-        loaded->by_state[state] += list->by_state[state];
-    free(list->blocks);
-    *list = *loaded;
-    *loaded = (struct block_list){0};
-
-    for (size_t i = 0; i < kept; i++) {
-        struct found_block *block = list->blocks[i];
-        if (block->data && block_state_lacks_verdict(block->state))
-            block_store_set_state(store, block, BLOCK_UNANSWERED, waiting_reason, now);
-        else if (block->state == BLOCK_FOUND || block->state == BLOCK_SUBMITTED)
-            block_store_set_state(store, block, BLOCK_UNANSWERED,
-                                  "hashwarp ended before its verdict came", now);
-    }
-}
-
-static void have_sent(struct block_store *store, struct found_block *block, double now)
-{
-    const struct block_node *node = block_store_node_for(store, block);
-    if (node)
-        node->wake(node->context, now);
-    else if (block->state != BLOCK_UNANSWERED)
-        block_store_set_state(store, block, BLOCK_UNANSWERED, waiting_reason, now);
-}
-
-void block_store_release(struct block_store *store, struct found_block *block, double now)
-{
-    if (block->state != BLOCK_FOUND || !block->data)
+    if (block_store_find(store, stored->share.hash))
         return;
-    block->send_at = now;
-    have_sent(store, block, now);
+    struct found_block *block = memory_copy(stored, sizeof *block);
+    block->is_from_earlier_run = true;
+    block->is_judged = !block_state_lacks_verdict(block->state);
+    size_t index = store->list.count;
+    while (index && store->list.blocks[index - 1]->time > block->time)
+        index--;
+    block_list_insert(&store->list, index, block);
+    store->loaded++;
+    if (found_block_is_waiting(block)) {
+        block_store_set_state(store, block, BLOCK_UNANSWERED, waiting_reason, now);
+        save(store, block); /* so that this run answers for it, and has its bytes */
+    } else if (block->state == BLOCK_FOUND || block->state == BLOCK_SUBMITTED) {
+        block_store_set_state(store, block, BLOCK_UNANSWERED,
+                              "hashwarp ended before its verdict came", now);
+    }
 }
 
 void block_store_attach(struct block_store *store, struct block_node *node)
@@ -285,9 +285,13 @@ static bool may_be_of_its_chain(const struct block_node *node, const struct foun
     return !*ours || !*theirs || strcmp(ours, theirs) == 0;
 }
 
+/* Forks share a genesis block, and an operator may move a name from one fork's node to another's.
+ */
 bool block_node_owns(const struct block_node *node, const struct found_block *block)
 {
+    const struct chain *ours = block->identity.chain, *theirs = node->identity->chain;
     return block->is_from_node && may_be_of_its_chain(node, block) &&
+           (ours == theirs || ours == &chain_unknown || theirs == &chain_unknown) &&
            (strcmp(node->config->name, block->source) == 0 ||
             (block->data && strcmp(node->config->url.text, block->data->url) == 0));
 }
@@ -317,22 +321,36 @@ bool block_store_pass_over(const struct block_store *store, const struct block_n
     return false;
 }
 
+bool block_store_is_ready(const struct block_store *store, const struct found_block *block,
+                          double now)
+{
+    if (!found_block_is_waiting(block) || !block->data || block->is_being_sent ||
+        now < block->send_at)
+        return false;
+    const struct found_block *parent = block_store_find(store, found_block_parent(block));
+    return !parent || !found_block_is_waiting(parent);
+}
+
+void block_store_offer(struct block_store *store, struct found_block *block, double now)
+{
+    if (!block_store_is_ready(store, block, now))
+        return;
+    const struct block_node *node = block_store_node_for(store, block);
+    if (node)
+        node->wake(node->context, now);
+    else if (block->state != BLOCK_UNANSWERED)
+        block_store_set_state(store, block, BLOCK_UNANSWERED, waiting_reason, now);
+}
+
 void block_store_tick(struct block_store *store, double now)
 {
-    for (size_t i = 0; i < store->list.count; i++) {
-        struct found_block *block = store->list.blocks[i];
-        if (found_block_is_ready(block, now))
-            have_sent(store, block, now);
-        if (!found_block_is_waiting(block) &&
-            !((block->unsaved | block->saving) & BLOCK_PART_FILE)) {
-            free(block->data);
-            block->data = NULL;
-        }
-    }
-    block_list_trim(&store->list);
+    for (size_t i = 0; i < store->list.count; i++)
+        block_store_offer(store, store->list.blocks[i], now);
+    block_list_trim(&store->list, clock_unix());
 }
 
 void block_store_free(struct block_store *store)
 {
     block_list_free(&store->list);
+    tallies_free(&store->tallies);
 }

@@ -2,6 +2,7 @@
 
 #include "common/memory.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,6 +15,14 @@ const char *block_state_name(enum block_state state)
         [BLOCK_STALE] = "stale",       [BLOCK_UNANSWERED] = "unanswered",
     };
     return names[state];
+}
+
+enum block_state block_state_named(const char *name)
+{
+    enum block_state state = 0;
+    while (state < BLOCK_STATES && strcmp(block_state_name(state), name) != 0)
+        state++;
+    return state;
 }
 
 bool block_state_is_good(enum block_state state)
@@ -33,12 +42,12 @@ bool block_state_lacks_verdict(enum block_state state)
 
 bool found_block_is_waiting(const struct found_block *block)
 {
-    return block->data && block_state_lacks_verdict(block->state);
+    return block->has_bytes && block_state_lacks_verdict(block->state);
 }
 
-bool found_block_is_ready(const struct found_block *block, double now)
+bool found_block_is_recent_fault(const struct found_block *block, double unix_time)
 {
-    return found_block_is_waiting(block) && !block->is_being_sent && now >= block->send_at;
+    return block->is_fault && unix_time - block->changed < BLOCK_FAULT_TIME;
 }
 
 bool found_block_shares_tip(const struct found_block *a, const struct found_block *b)
@@ -51,6 +60,28 @@ struct units_text found_block_reward(const struct found_block *block)
 {
     return block->reward ? chain_amount(block->identity.chain, block->reward)
                          : (struct units_text){""};
+}
+
+static json_t *count_or_null(uint64_t count)
+{
+    return count ? json_integer((json_int_t)count) : json_null();
+}
+
+json_t *found_block_json(const struct found_block *block)
+{
+    const struct chain *chain = block->identity.chain;
+    char hash[HEX_SIZE(HASH_SIZE)];
+    json_t *coins = block->reward && *chain->coin
+                        ? json_real((double)block->reward / pow(10, chain->decimals))
+                        : json_null();
+    return json_pack(
+        "{sf so ss so so ss ss ss ss ss ss ss so ss sb}", "time", round(block->time * 1000) / 1000,
+        "height", count_or_null(block->height), "hash", hex_encode_hash(hash, block->share.hash),
+        "reward", coins, "reward_units", count_or_null(block->reward), "reward_text",
+        found_block_reward(block).text, "coin", chain->coin, "chain", chain->name, "network",
+        block->identity.network, "source", block->source, "device", block->share.device, "state",
+        block_state_name(block->state), "confirmations", count_or_null(block->confirmations),
+        "reason", block->reason, "waiting", found_block_is_waiting(block));
 }
 
 struct block_data *block_data_new(const char *url, const char *work_id, const char *hex)

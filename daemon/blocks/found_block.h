@@ -4,11 +4,13 @@
 #include "config/config.h"
 #include "daemon/chain/template.h"
 
+#include <jansson.h>
+
 /*  found ─► submitted ─► accepted ─► confirmed
- *               │            └─► orphaned
+ *               │            └───────────┴─► orphaned
  *               └─► rejected, stale, unanswered
  *
- * Only "confirmed" is final: a node may yet answer, or move to a chain that has the block. */
+ * No state is final, since a node may yet answer, or move to another chain. */
 enum block_state {
     BLOCK_FOUND,
     BLOCK_SUBMITTED,
@@ -17,12 +19,14 @@ enum block_state {
     BLOCK_ORPHANED,   /* it was accepted, and is no longer on the best chain */
     BLOCK_REJECTED,   /* it was refused, or taken and kept off the best chain */
     BLOCK_STALE,      /* another block had its place, or its pool's connection had ended */
-    BLOCK_UNANSWERED, /* no verdict came; a node's block is sent again */
+    BLOCK_UNANSWERED, /* no verdict came, or the node has lost it; a node's block is sent again */
     BLOCK_STATES
 };
 
 enum {
-    BLOCK_REASON_SIZE = 200
+    BLOCK_REASON_SIZE = 200,
+    /* Seconds for which a lost block is shown as a problem. An owner who looks daily sees it. */
+    BLOCK_FAULT_TIME = 24 * 3600,
 };
 
 /* What it takes to submit a node's block. It is one allocation. */
@@ -30,13 +34,6 @@ struct block_data {
     char url[URL_TEXT_SIZE];        /* of the node that it was mined for */
     char work_id[TEMPLATE_ID_SIZE]; /* its template's, or "" */
     char hex[];
-};
-
-/* The parts of a block's record on disk, as bits. */
-enum block_part {
-    BLOCK_PART_FILE = 1,       /* the whole block, under a name that tells its verdict */
-    BLOCK_PART_LINE = 2,       /* that it was found */
-    BLOCK_PART_STATE_LINE = 4, /* its latest state */
 };
 
 struct found_block {
@@ -50,28 +47,42 @@ struct found_block {
     uint64_t reward; /* in the chain's smallest unit: the user's part, or all of a pool's block */
     enum block_state state;
     double changed;
-    uint32_t confirmations;
     char reason[BLOCK_REASON_SIZE];
-    struct block_data *data; /* NULL for a pool's block, and once a verdict is on disk */
+    bool is_fault;           /* it is rejected or orphaned, and not by a reset of a test chain */
+    bool has_bytes;          /* it is a node's block and not confirmed, so it is kept whole */
+    struct block_data *data; /* those bytes; NULL while only the database needs to have them */
+
+    uint32_t confirmations; /* by the latest tip; 0 if it is not known to be on the chain */
 
     /* These are for the store and its disk. */
     bool is_from_earlier_run;
-    bool is_counted;          /* it is among this run's accepted blocks */
-    unsigned unsaved, saving; /* sets of enum block_part */
-    bool is_data_saved;       /* in its file or, failing that, in a line */
+    bool is_judged;   /* it has had a verdict */
+    bool is_counted;  /* it is among this run's accepted blocks */
+    bool is_recalled; /* it was read from the database for a node to be asked about it */
+    unsigned unsaved; /* its changes that wait for the disk */
+    enum {
+        BYTES_UNSAVED,
+        BYTES_BEING_SAVED,
+        BYTES_SAVED,
+        BYTES_BEING_READ
+    } bytes;
 
-    /* These are for the node sources. Their times are on the loop's clock. */
+    /* These are for its delivery. Their times are on the loop's clock. */
     double send_at; /* not before this */
     bool is_being_sent;
+    bool lacks_parent;          /* a node has said that it does not have the block's parent */
     uint64_t passed_over;       /* a bit for each attached node that could not take or place it */
-    double seen_until;          /* until then, no other block is mined on its parent */
-    uint64_t asked_in, seen_in; /* the last rounds in which it was looked for, and found */
+    double doubted_at;          /* when a node was seen to have its parent as the tip, or 0 */
+    uint64_t asked_in, seen_in; /* the last round that looked for it, and descent that saw it */
     unsigned misses;            /* rounds in a row that did not find it */
     double check_at;            /* it is not looked for before this */
 };
 
-/* As in status, the metrics and the state folder: "found", ... */
+/* As in status, the metrics and the database: "found", ... */
 const char *block_state_name(enum block_state state);
+
+/* Returns BLOCK_STATES if no state has this name. */
+enum block_state block_state_named(const char *name);
 
 /* Whether the state is accepted or confirmed. */
 bool block_state_is_good(enum block_state state);
@@ -85,14 +96,22 @@ bool block_state_lacks_verdict(enum block_state state);
 /* Whether it is kept whole, to be sent until a node gives a verdict. */
 bool found_block_is_waiting(const struct found_block *block);
 
-/* Whether it is waiting, and may be sent now. */
-bool found_block_is_ready(const struct found_block *block, double now);
+/* Whether it was lost within BLOCK_FAULT_TIME, which is a problem to show. */
+bool found_block_is_recent_fault(const struct found_block *block, double unix_time);
 
 /* Whether two blocks came from one source and one chain, so that one tip confirms both. */
 bool found_block_shares_tip(const struct found_block *a, const struct found_block *b);
 
+static inline const uint8_t *found_block_parent(const struct found_block *block)
+{
+    return block->share.header + HEADER_PREVIOUS_HASH;
+}
+
 /* The reward as people read it, or "" where it is not known. */
 struct units_text found_block_reward(const struct found_block *block);
+
+/* The block as status and `hashwarp blocks --json` give it. */
+json_t *found_block_json(const struct found_block *block);
 
 /* Release the result with free(). `url` and `work_id` are cut to fit. */
 struct block_data *block_data_new(const char *url, const char *work_id, const char *hex);

@@ -36,6 +36,7 @@ enum flag {
     FLAG_SEARCH = 1 << 15, /* what `genesis` and `grind` share */
     FLAG_GENESIS = 1 << 16,
     FLAG_ROLL_TIME = 1 << 17,
+    FLAG_BLOCKS = 1 << 18,
 };
 
 enum {
@@ -46,9 +47,9 @@ enum {
 struct options {
     struct config_overrides config;
     bool json, trace, strict, no_colour, no_version_rolling, test, rolls_time;
-    unsigned long seconds, stop_after_shares, stop_after_blocks;
+    unsigned long seconds, stop_after_shares, stop_after_blocks, limit;
     double time_limit, pause_time; /* seconds */
-    const char *report, *nonce;
+    const char *report, *nonce, *state, *hex;
     struct genesis_options {
         const char *message, *pubkey, *script, *time, *bits, *reward, *version;
     } genesis;

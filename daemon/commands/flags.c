@@ -83,6 +83,11 @@ const struct flag_entry flags_table[] = {
     {FLAG_FOR, {"--for"}, "TIME", "resume after so long, such as 90 (seconds), 15m or 2h",
      FIELD(DURATION, pause_time)},
     {FLAG_TEST, {"--test"}, NULL, "send each webhook a notice", FIELD(SWITCH, test)},
+    {FLAG_BLOCKS, {"--state"}, "STATE", "only the blocks in this state, or the lost ones",
+     FIELD(TEXT, state)},
+    {FLAG_BLOCKS, {"--limit"}, "N", "only the latest N; the default is 20, or all with --json",
+     FIELD(COUNT, limit)},
+    {FLAG_BLOCKS, {"--hex"}, "HASH", "print that block whole, for submitblock", FIELD(TEXT, hex)},
 
     {FLAG_GENESIS, {"--message"}, "TEXT", "the text in the block, such as a headline of the day",
      FIELD(TEXT, genesis.message)},

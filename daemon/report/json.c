@@ -2,7 +2,6 @@
 
 #include "common/release.h"
 #include "common/text/text.h"
-#include "daemon/blocks/block_record.h"
 
 #include <math.h>
 
@@ -178,7 +177,8 @@ static void put_blocks(json_t *object, const struct snapshot *snapshot)
 {
     json_t *states = put_child(object, "block_states", json_object());
     for (enum block_state state = 0; state < BLOCK_STATES; state++)
-        put_count(states, block_state_name(state), snapshot->block_states[state]);
+        put_count(states, block_state_name(state), snapshot->tallies.by_state[state]);
+    put_child(object, "totals", tallies_json(&snapshot->tallies));
     const struct problem *lost = problems_latest(&snapshot->problems, "block_lost");
     struct error warning = {""};
     if (lost)
@@ -187,8 +187,7 @@ static void put_blocks(json_t *object, const struct snapshot *snapshot)
     put_text(object, "block_warning", warning.message);
     json_t *list = put_child(object, "found_blocks", json_array());
     for (size_t i = 0; i < snapshot->block_count; i++)
-        json_array_append_new(
-            list, block_record_json(&snapshot->blocks[i].block, snapshot->blocks[i].is_waiting));
+        json_array_append_new(list, found_block_json(&snapshot->blocks[i]));
 }
 
 static void put_share(json_t *object, const struct recent_share *share)

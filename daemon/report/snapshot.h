@@ -5,8 +5,9 @@
 
 #include "config/config.h"
 #include "daemon/base/log.h"
-#include "daemon/blocks/found_block.h"
-#include "daemon/blocks/totals/store.h"
+#include "daemon/blocks/block_list.h"
+#include "daemon/blocks/lifetime.h"
+#include "daemon/blocks/tallies.h"
 #include "daemon/mining/devices/device_snapshot.h"
 #include "daemon/mining/meter.h"
 #include "daemon/mining/scheduler.h"
@@ -19,15 +20,10 @@ enum {
     SNAPSHOT_MAX_DEVICES = CONFIG_MAX_GPUS + 1,
     /* These three fill the lists and the chart of `top` and the page, and keep a reply small. */
     SNAPSHOT_RECENT_SHARES = 16,
-    SNAPSHOT_RECENT_BLOCKS = 32,
+    SNAPSHOT_RECENT_BLOCKS = BLOCK_LIST_SHOWN,
     SNAPSHOT_HISTORY = 300,
     /* Each is a problem of its own. A test chain can lose hundreds, and more would tell no more. */
     SNAPSHOT_TROUBLED_BLOCKS = 16,
-};
-
-struct block_snapshot {
-    struct found_block block; /* without its data */
-    bool is_waiting;
 };
 
 /* A [[notify]] table. It goes by its place in the file, since its URL is a secret. */
@@ -66,11 +62,11 @@ struct snapshot {
     struct lifetime lifetime;
     const char *state_dir;
 
-    uint64_t block_states[BLOCK_STATES]; /* over all runs */
+    struct tallies tallies; /* over all runs; its list is borrowed, as are the blocks' bytes */
     size_t block_count, troubled_block_count;
-    struct block_snapshot blocks[SNAPSHOT_RECENT_BLOCKS]; /* oldest first */
+    struct found_block blocks[SNAPSHOT_RECENT_BLOCKS]; /* oldest first */
     /* The latest that are lost, or that wait after a node has failed to answer, in any order. */
-    struct block_snapshot troubled_blocks[SNAPSHOT_TROUBLED_BLOCKS];
+    struct found_block troubled_blocks[SNAPSHOT_TROUBLED_BLOCKS];
 
     size_t device_count, pool_count, share_count, event_count, history_count;
     struct device_snapshot devices[SNAPSHOT_MAX_DEVICES];

@@ -226,28 +226,20 @@ static size_t unwind(void *out, const void *ring, size_t size, size_t capacity, 
     return count;
 }
 
-static void describe_blocks(const struct block_list *list, struct snapshot *out)
+static void describe_blocks(const struct block_store *store, struct snapshot *out)
 {
-    memcpy(out->block_states, list->by_state, sizeof out->block_states);
+    const struct block_list *list = &store->list;
+    out->tallies = store->tallies;
     out->troubled_block_count = 0;
-    bool has_last_lost = false;
-    for (size_t i = list->count; i-- && out->troubled_block_count + 1 < SNAPSHOT_TROUBLED_BLOCKS;) {
+    for (size_t i = list->count; i-- && out->troubled_block_count < SNAPSHOT_TROUBLED_BLOCKS;) {
         const struct found_block *block = list->blocks[i];
-        bool is_stuck = found_block_is_waiting(block) && *block->reason;
-        if (is_stuck || block_state_is_lost(block->state))
-            out->troubled_blocks[out->troubled_block_count++] =
-                (struct block_snapshot){*block, is_stuck};
-        has_last_lost |= !memcmp(block->share.hash, list->last_lost.share.hash, HASH_SIZE);
+        if ((found_block_is_waiting(block) && *block->reason) ||
+            found_block_is_recent_fault(block, out->time))
+            out->troubled_blocks[out->troubled_block_count++] = *block;
     }
-    if (!has_last_lost && list->last_lost.changed > 0)
-        out->troubled_blocks[out->troubled_block_count++] =
-            (struct block_snapshot){list->last_lost, false};
     out->block_count = list->count < SNAPSHOT_RECENT_BLOCKS ? list->count : SNAPSHOT_RECENT_BLOCKS;
-    for (size_t i = 0; i < out->block_count; i++) {
-        const struct found_block *block = list->blocks[list->count - out->block_count + i];
-        out->blocks[i] = (struct block_snapshot){*block, found_block_is_waiting(block)};
-        out->blocks[i].block.data = NULL;
-    }
+    for (size_t i = 0; i < out->block_count; i++)
+        out->blocks[i] = *list->blocks[list->count - out->block_count + i];
 }
 
 void miner_describe(const struct miner *miner, struct snapshot *out)
@@ -284,7 +276,7 @@ void miner_describe(const struct miner *miner, struct snapshot *out)
     out->scheduled = scheduler_counts(miner->scheduler);
     out->state = miner->is_stopping ? "stopping" : state_name(out);
     estimate_times(miner, out);
-    describe_blocks(&miner->setup.blocks->list, out);
+    describe_blocks(miner->setup.blocks, out);
 
     out->share_count = unwind(out->shares, miner->shares, sizeof *out->shares,
                               SNAPSHOT_RECENT_SHARES, miner->share_total);

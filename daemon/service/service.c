@@ -6,11 +6,13 @@
 #include "daemon/base/events/events.h"
 #include "daemon/base/net/network.h"
 #include "daemon/blocks/block_disk.h"
-#include "daemon/blocks/totals/store.h"
+#include "daemon/blocks/import.h"
+#include "daemon/blocks/totals.h"
 #include "daemon/mining/devices/process/process_launcher.h"
 #include "daemon/report/monitoring/monitoring.h"
 #include "daemon/report/notify/notifier.h"
 #include "daemon/report/problems/watch.h"
+#include "daemon/report/share_log.h"
 #include "daemon/report/summary.h"
 #include "daemon/service/miner.h"
 #include "daemon/service/reload.h"
@@ -45,7 +47,8 @@ struct service {
     struct reloader reloader;
 
     /* NULL while not open. */
-    struct store *store;
+    struct database *database;
+    struct share_log *share_log;
     struct control_server *control;
     struct monitoring *monitoring;
     struct network *network;
@@ -54,20 +57,15 @@ struct service {
     struct block_disk *block_disk;
 
     struct block_store blocks;
+    struct totals totals;
     struct warnings warnings;
     struct snapshot snapshot;
     double last_second, last_summary, stored_hashes;
     double asleep;        /* as clock_asleep gave it at the last tick */
     double stop_deadline; /* 0 while it runs */
-    bool is_signalled;    /* to stop; then it waits for no webhook */
+    bool is_signalled;    /* to stop; then it waits for no webhook and no import */
     enum service_end end;
 };
-
-static void store_blocks(struct service *service)
-{
-    if (block_disk_has_loaded(service->block_disk))
-        store_set_blocks(service->store, block_list_good(&service->blocks.list));
-}
 
 static const struct snapshot *take_snapshot(void *context)
 {
@@ -77,10 +75,9 @@ static const struct snapshot *take_snapshot(void *context)
     service->snapshot.pid = getpid();
     service->snapshot.log_lines_dropped = log_dropped();
     service->snapshot.state_dir = service->state_dir;
-    store_blocks(service);
-    service->snapshot.lifetime = *store_lifetime(service->store);
-    if (!block_disk_has_loaded(service->block_disk))
-        service->snapshot.lifetime.blocks += service->blocks.accepted;
+    service->snapshot.lifetime = service->totals.lifetime;
+    service->snapshot.lifetime.blocks =
+        service->totals.unlisted_blocks + tallies_good(&service->blocks.tallies);
     service->snapshot.warnings = service->warnings.list;
     service->snapshot.warning_count = service->warnings.count;
     problems_review(&service->snapshot, clock_now());
@@ -108,7 +105,8 @@ static void on_reload(void *context, struct control_pending *request)
 static void apply_config(struct service *service, const struct inventory *gpus)
 {
     log_set_level(service->config->log_level);
-    store_set_share_log(service->store, service->config->share_log);
+    service->share_log =
+        share_log_set(service->share_log, &service->loop, service->config->share_log);
     monitoring_configure(service->monitoring, service->config);
     notifier_configure(service->notifier, service->config);
     miner_configure(service->miner, service->config, gpus);
@@ -130,18 +128,22 @@ static void on_settled(void *context, const char *pool, const struct share *shar
                        enum verdict verdict, const char *reason)
 {
     struct service *service = context;
-    const struct lifetime *lifetime = store_lifetime(service->store);
-    double best = lifetime->best_share;
-    store_add_share(service->store, pool, share, verdict, reason);
-    if (lifetime->best_share > best)
-        PUBLISH(clock_now(), EVENT_BEST_SHARE, pool,
-                .share = {share->device, lifetime->best_share});
+    const struct lifetime more = {.accepted = verdict == VERDICT_ACCEPTED,
+                                  .rejected = verdict == VERDICT_REJECTED,
+                                  .stale = verdict == VERDICT_STALE,
+                                  .best_share = target_difficulty(share->hash)};
+    if (more.best_share > service->totals.lifetime.best_share)
+        PUBLISH(clock_now(), EVENT_BEST_SHARE, pool, .share = {share->device, more.best_share});
+    totals_add(&service->totals, &more);
+    share_log_add(service->share_log, pool, share, verdict, reason);
 }
 
 static void store_progress(struct service *service, double now)
 {
     double hashes = miner_rates(service->miner).hashes;
-    store_add_progress(service->store, now - service->last_second, hashes - service->stored_hashes);
+    totals_add(&service->totals, &(struct lifetime){.seconds = now - service->last_second,
+                                                    .hashes = hashes - service->stored_hashes});
+    share_log_retry(service->share_log);
     service->last_second = now;
     service->stored_hashes = hashes;
 }
@@ -197,7 +199,8 @@ static void on_tick(uv_timer_t *timer)
     notifier_tick(service->notifier, now);
     if (service->stop_deadline > 0) {
         bool has_notified = service->is_signalled || !notifier_is_delivering(service->notifier);
-        if ((miner_has_stopped(miner) && has_notified) || now >= service->stop_deadline)
+        bool is_over = (miner_has_stopped(miner) && has_notified) || now >= service->stop_deadline;
+        if (is_over && (service->is_signalled || !database_is_working(service->database)))
             uv_stop(&service->loop);
     } else if (should_give_up(service)) {
         log_error("no device is usable; \"hashwarp doctor\" may tell more");
@@ -231,17 +234,20 @@ static bool open_parts(struct service *service, struct error *error)
     service->control = control_open(loop, service->config->socket,
                                     service->config->may_number_socket, snapshots, &actions, error);
     if (service->control)
-        service->store =
-            store_open(loop, service->state_dir, service->config->may_share_state_dir, error);
-    if (service->store)
+        service->database = database_open(
+            &(struct database_setup){loop, service->state_dir, service->config->may_share_state_dir,
+                                     import_old_files},
+            error);
+    if (service->database)
         service->monitoring = monitoring_open(loop, service->config, snapshots, error);
     if (!service->monitoring)
         return false;
 
     service->network = network_open(loop);
     service->blocks.goal = service->options.stop_after_blocks;
-    service->block_disk = block_disk_open(loop, service->state_dir, &service->blocks);
-    service->notifier = notifier_open(service->network, service->state_dir);
+    totals_open(&service->totals, service->database);
+    service->block_disk = block_disk_open(loop, service->database, &service->blocks);
+    service->notifier = notifier_open(service->network, service->database);
     service->processes = (struct process_launcher_setup){loop, service->state_dir};
     struct miner_setup setup = {
         .clock = clock_now,
@@ -267,6 +273,7 @@ static void mine(struct service *service, const struct inventory *gpus)
                                           .selection = service->config->gpus,
                                           .gpus = *gpus};
     apply_config(service, gpus);
+    database_wait(service->database);
     log_info("hashwarp " HASHWARP_VERSION " has started; its socket is %s",
              control_path(service->control));
     service->last_second = service->last_summary = clock_now();
@@ -299,18 +306,25 @@ static bool close_parts(struct service *service)
     if (service->miner) {
         miner_free(service->miner);
         block_disk_close(service->block_disk);
-        block_store_free(&service->blocks);
+        totals_save(&service->totals);
         notifier_close(service->notifier);
         network_close(service->network);
     }
-    if (service->store)
-        store_close(service->store);
+    service->share_log = share_log_set(service->share_log, &service->loop, "");
+    if (service->database)
+        database_close(service->database);
     warnings_close(&service->warnings);
     problems_free(&service->snapshot.problems);
 
     uv_timer_start(&service->timer, on_overdue, CLOSING_TIME, 0);
     uv_unref((uv_handle_t *)&service->timer);
-    return uv_run(&service->loop, UV_RUN_DEFAULT) == 0;
+    bool is_closed = uv_run(&service->loop, UV_RUN_DEFAULT) == 0;
+    if (service->database)
+        database_free(service->database);
+    if (service->block_disk)
+        block_disk_free(service->block_disk);
+    block_store_free(&service->blocks);
+    return is_closed;
 }
 
 int service_run(struct config *config, const struct inventory *gpus,

@@ -1,6 +1,6 @@
-/* A library for LD_PRELOAD that makes calls to a disk or a resolver hang, on a test's word: see
- * test/support/fake_system.py. Its settings are symbolic links in the folder $FAKE_SYSTEM, since a
- * link is read without a descriptor and without any call that is wrapped here. */
+/* A library for LD_PRELOAD that makes calls to a disk or a resolver hang or fail, on a test's word:
+ * see test/support/fake_system.py. Its settings are symbolic links in the folder $FAKE_SYSTEM,
+ * since a link is read without a descriptor and without any call that is wrapped here. */
 #undef _FORTIFY_SOURCE
 
 #include <dirent.h>
@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <grp.h>
 #include <limits.h>
+#include <linux/magic.h>
 #include <netdb.h>
 #include <stdarg.h>
 #include <stdbool.h>
@@ -17,6 +18,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -72,11 +74,31 @@ static void hang_on_path(const char *call, const char *path)
     hang_on("disk", path);
 }
 
-static void hang_on_descriptor(const char *call, int descriptor)
+static struct text path_behind(int descriptor)
 {
     char link[32];
     snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
-    hang_on_path(call, read_link(link).bytes);
+    return read_link(link);
+}
+
+static void hang_on_descriptor(const char *call, int descriptor)
+{
+    hang_on_path(call, path_behind(descriptor).bytes);
+}
+
+static bool is_set_for(const char *name, const char *path)
+{
+    struct text part = folder ? setting(name) : (struct text){""};
+    return *part.bytes && strstr(path, part.bytes);
+}
+
+/* Returns whether a call is to fail, and then sets errno to `cause`. */
+static bool fails(const char *name, int descriptor, int cause)
+{
+    if (!is_set_for(name, path_behind(descriptor).bytes))
+        return false;
+    errno = cause;
+    return true;
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses, readability-inconsistent-declaration-parameter-name):
@@ -105,6 +127,7 @@ WRAP(int, mkdir, (const char *subject, mode_t mode), (subject, mode))
 WRAP(int, mkostemp, (char *subject, int flags), (subject, flags))
 WRAP(DIR *, opendir, (const char *subject), (subject))
 WRAP(ssize_t, pread, (int subject, void *out, size_t size, off_t at), (subject, out, size, at))
+WRAP(ssize_t, pread64, (int subject, void *out, size_t size, off64_t at), (subject, out, size, at))
 WRAP(int, rename, (const char *subject, const char *to), (subject, to))
 WRAP(int, stat, (const char *subject, struct stat *out), (subject, out))
 WRAP(int, unlink, (const char *subject), (subject))
@@ -121,11 +144,27 @@ int open(const char *path, int flags, ...)
     return REAL(open)(path, flags, mode);
 }
 
-int scandir(const char *path, struct dirent ***out, int (*filter)(const struct dirent *),
-            int (*compare)(const struct dirent **, const struct dirent **))
+/* These two are how SQLite writes. */
+ssize_t pwrite64(int descriptor, const void *bytes, size_t size, off64_t at)
 {
-    hang_on_path("scandir", path);
-    return REAL(scandir)(path, out, filter, compare);
+    hang_on_descriptor("pwrite64", descriptor);
+    return fails("fail_pwrite64", descriptor, ENOSPC) ? -1
+                                                      : REAL(pwrite64)(descriptor, bytes, size, at);
+}
+
+int fdatasync(int descriptor)
+{
+    hang_on_descriptor("fdatasync", descriptor);
+    return fails("fail_fdatasync", descriptor, EIO) ? -1 : REAL(fdatasync)(descriptor);
+}
+
+/* A path that holds the setting "nfs" is on NFS. */
+int statfs(const char *path, struct statfs *out)
+{
+    int result = REAL(statfs)(path, out);
+    if (is_set_for("nfs", path))
+        out->f_type = NFS_SUPER_MAGIC;
+    return result;
 }
 
 size_t fread(void *out, size_t size, size_t count, FILE *file)

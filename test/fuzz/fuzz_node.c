@@ -1,7 +1,6 @@
 /* Any JSON as a template and as getwork's reply, and any text as a signed PSBT and as a stored
  * block's record. */
 #include "common/memory.h"
-#include "daemon/blocks/block_record.h"
 #include "daemon/chain/block.h"
 #include "daemon/chain/signet.h"
 #include "daemon/sources/node/getwork.h"
@@ -65,15 +64,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     json_t *result = json_loadb(text, size, 0, NULL);
     getwork_read_job(&job, result, &error);
     json_decref(result);
-
-    struct block_record record;
-    if (block_record_read(&record, text, size, &error) && !record.unlisted) {
-        json_t *shown = block_record_json(&record.block, false);
-        if (!shown)
-            abort();
-        json_decref(shown);
-    }
-    free(record.block.data);
     free(text);
     return 0;
 }

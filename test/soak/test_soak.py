@@ -1,6 +1,5 @@
 """The real binary under long abuse. It takes minutes, so it is run by hand: see the manual."""
 
-import json
 import os
 import random
 import signal
@@ -16,6 +15,7 @@ from support import chain
 from support.fake_gpu import DIFFICULTY, FakeGpus
 from support.fake_system import FakeSystem
 from support.program import wait_for
+from support.state import saved_total
 from support.v1_pool import Pool
 
 pytestmark = pytest.mark.timeout(3600)
@@ -154,7 +154,7 @@ def test_trouble_in_the_surroundings_loses_nothing_and_leaves_nothing_behind(has
         print(status["shares"], status["log_lines_dropped"], "lines of the log dropped")
         assert not pool.rejected and status["pools"][0]["failures"] == 0
         assert [device["restarts"] for device in status["devices"]] == [0, 0]
-        saved = json.loads((daemon.state_dir / "lifetime.json").read_text())["accepted"]
+        saved = saved_total(daemon.state_dir, "accepted")
         logged = (daemon.folder / "shares.jsonl").read_text().count('"accepted"')
         assert saved == logged >= status["shares"]["accepted"]
         assert_flat(marks)

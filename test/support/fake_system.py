@@ -1,4 +1,4 @@
-"""Sets up test/fake_system, which makes calls hang, for the commands that a `Program` runs."""
+"""Sets up test/fake_system, which makes calls hang or fail, for a `Program`'s commands."""
 
 import contextlib
 
@@ -31,3 +31,10 @@ class FakeSystem:
         (self.folder / call).unlink()
         with contextlib.suppress(FileNotFoundError):
             (self.folder / f"{call}.reached").unlink()
+
+    def fail(self, call, part):
+        """Make "pwrite64" find the disk full, or "fdatasync" fail, when `part` is in its path."""
+        self.set(**{f"fail_{call}": part})
+
+    def mend(self, call):
+        (self.folder / f"fail_{call}").unlink()

@@ -160,9 +160,6 @@ class Daemon:
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout)["blocks"]
 
-    def stored_blocks(self, ending="json"):
-        return list(self.state_dir.glob(f"blocks/*.{ending}"))
-
     def wait_log(self, text):
         wait_for(lambda: text in self.log, f"{text!r} in the log")
 

@@ -29,19 +29,19 @@ struct statement {
 struct database {
     uv_timer_t timer;
     char queue[PATH_MAX + 64]; /* the name of its background tasks */
-    void (*prepare)(struct database_file *file, struct error *notice);
+    bool (*prepare)(struct database_file *file, struct error *notice);
     double opened_at;
     struct statement *first, **end;
     size_t backlog;        /* in bytes */
     unsigned long dropped; /* writes */
-    unsigned generation;
+    void (*replaced)(void *context);
+    void *watcher;
     bool is_running, is_failing, is_closing, is_last_attempt;
 
     /* The thread owns these while `is_running`. */
     struct database_file file;
     size_t batch; /* how many of the first statements it runs */
-    unsigned openings;
-    bool has_succeeded;
+    bool has_opened, is_replaced, has_succeeded, is_prepared;
     struct error corruption, notice, refusal;
     atomic_bool is_preparing;
 };
@@ -53,10 +53,10 @@ static bool open_file(struct database *database)
         return true;
     if (!database_file_open(file))
         return false;
-    database->openings++;
+    database->is_replaced = database->has_opened;
+    database->has_opened = true;
     database->is_preparing = true;
-    if (database->prepare)
-        database->prepare(file, &database->notice);
+    database->is_prepared = !database->prepare || database->prepare(file, &database->notice);
     database->is_preparing = false;
     file->sql.is_interrupted = false;
     return true;
@@ -117,12 +117,16 @@ static void warn(const char *subject, struct error *text)
     *text->message = '\0';
 }
 
-/* Each trouble has a subject of its own, since only the last of them ends by itself. */
+/* Each trouble has a subject of its own, since only a failed batch ends by itself. */
 static void tell_outcome(struct database *database)
 {
     struct error text;
     warn("corrupt database", &database->corruption);
-    warn("earlier files", &database->notice);
+    if (!database->is_prepared)
+        warn("earlier files", &database->notice);
+    else if (*database->notice.message)
+        log_info("state: %s", database->notice.message);
+    *database->notice.message = '\0';
     warn("refused record", &database->refusal);
     if (!database->has_succeeded && !database->is_failing) {
         error_format(&text, "%s; mining goes on, and blocks and totals are held in memory only",
@@ -193,7 +197,8 @@ static void on_timer(uv_timer_t *timer)
     database->batch = 0;
     for (const struct statement *each = database->first; each; each = each->next)
         database->batch++;
-    if (database->is_closing && (!database->batch || database->is_last_attempt))
+    if (database->is_closing &&
+        (!database->batch || (database->is_last_attempt && database->is_failing)))
         start_task(database, close_file, after_close);
     else
         start_task(database, run_batch, after_batch);
@@ -214,9 +219,11 @@ static void after_batch(void *context)
 {
     struct database *database = context;
     database->is_running = false;
-    database->generation = database->openings ? database->openings - 1 : 0;
     tell_outcome(database);
     finish_statements(database);
+    if (database->is_replaced && database->replaced)
+        database->replaced(database->watcher);
+    database->is_replaced = false;
     schedule(database);
 }
 
@@ -315,9 +322,10 @@ bool database_is_working(const struct database *database)
     return !database->is_running || clock_now() - database->file.sql.active_at < PATIENCE;
 }
 
-unsigned database_generation(const struct database *database)
+void database_watch(struct database *database, void (*replaced)(void *context), void *context)
 {
-    return database->generation;
+    database->replaced = replaced;
+    database->watcher = context;
 }
 
 bool database_is_shared(const struct database *database)

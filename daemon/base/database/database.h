@@ -22,8 +22,8 @@ struct database_setup {
     bool is_shared; /* this is a one-off run, which may use the folder beside others */
 
     /* Runs on the thread after the file is opened, before any statement. It may be NULL. What it
-     * leaves in `notice` is published as a warning. */
-    void (*prepare)(struct database_file *file, struct error *notice);
+     * leaves in `notice` is logged, and is a problem to show if it returns false. */
+    bool (*prepare)(struct database_file *file, struct error *notice);
 };
 
 /* Locks the folder, and fails only if another daemon holds it. It waits three seconds at most. */
@@ -49,8 +49,9 @@ void database_wait(struct database *database);
 /* Returns whether statements wait, and the thread has lately made progress with them. */
 bool database_is_working(const struct database *database);
 
-/* Returns a number that rises whenever a new, empty file may have replaced the database. */
-unsigned database_generation(const struct database *database);
+/* Has `replaced` called whenever a new, empty file may have taken the database's place, so that one
+ * owner can write again what it has in memory. Its context lasts until database_free. */
+void database_watch(struct database *database, void (*replaced)(void *context), void *context);
 
 bool database_is_shared(const struct database *database);
 

@@ -91,7 +91,7 @@ BEGIN
         ON CONFLICT DO UPDATE SET blocks = blocks + 1, units = units + excluded.units;
 END;
 
--- Every webhook that has been configured. Its id is a hash of its URL, which is a secret.
+-- The webhooks that the daemon had last. An id is a hash of the URL, which is a secret.
 CREATE TABLE webhooks (id TEXT PRIMARY KEY) WITHOUT ROWID;
 
 -- The notices of blocks that a webhook has yet to take, as JSON. The rowid gives their order.

@@ -24,6 +24,7 @@ static enum exit_status show_status(const struct options *options)
     if (json_array_size(json_object_get(status, "found_blocks")))
         putchar('\n');
     status_text_blocks(&sink, json_object_get(status, "found_blocks"), STATUS_TEXT_BLOCKS);
+    status_text_earnings(&sink, json_object_get(status, "totals"));
     if (json_array_size(json_object_get(status, "notify")))
         putchar('\n');
     status_text_webhooks(&sink, status);

@@ -3,7 +3,8 @@
 #include "common/memory.h"
 #include "common/text/units.h"
 #include "daemon/base/log.h"
-#include "daemon/blocks/block_files.h"
+#include "daemon/blocks/block_table.h"
+#include "daemon/blocks/import.h"
 #include "daemon/commands/command.h"
 #include "daemon/mining/devices/process/child.h"
 #include "daemon/report/terminal/status_text.h"
@@ -198,25 +199,37 @@ static void check_pool(struct checks *checks, const struct pool_config *config)
                          name);
 }
 
+static void report_lost_block(struct checks *checks, const struct found_block *block)
+{
+    char hash[HEX_SIZE(HASH_SIZE)];
+    struct error finding;
+    error_format(&finding, "block %s, mined for %s, was %s%s%s; see \"hashwarp blocks\"",
+                 hex_encode_hash(hash, block->share.hash), block->source,
+                 block_state_name(block->state), *block->reason ? ": " : "", block->reason);
+    report(checks, false, "found blocks", &finding);
+}
+
 /* A folder that cannot be read has failed its own check already. */
 static void check_blocks(struct checks *checks, const char *state_dir)
 {
-    struct block_list list = {0};
-    struct error finding, unused;
-    if (!block_files_read(&list, state_dir, &finding, &unused))
-        return;
-    if (*finding.message)
-        report(checks, false, "found blocks", &finding);
-    block_list_warning(&list, clock_unix(), &finding);
-    if (*finding.message)
-        report(checks, false, "found blocks", &finding);
+    struct database_file file;
+    struct error notice;
+    struct block_list troubled = {0};
+    bool is_read =
+        import_open_to_read(&file, state_dir, &notice) && block_table_troubled(&file, &troubled);
+    if (is_read ? *notice.message : access(state_dir, R_OK | X_OK) == 0)
+        report(checks, false, "found blocks", is_read ? &notice : &file.error);
     size_t waiting = 0;
-    for (size_t i = 0; i < list.count; i++)
-        waiting += found_block_is_waiting(list.blocks[i]);
+    for (size_t i = 0; i < troubled.count; i++) {
+        waiting += found_block_is_waiting(troubled.blocks[i]);
+        if (troubled.blocks[i]->is_fault)
+            report_lost_block(checks, troubled.blocks[i]);
+    }
     if (waiting)
         status_text_line(&checks->sink, TONE_WARNING,
                          "note found blocks: %zu waiting to be sent to a node", waiting);
-    block_list_free(&list);
+    block_list_free(&troubled);
+    database_file_close(&file);
 }
 
 static enum exit_status doctor(const struct options *options)

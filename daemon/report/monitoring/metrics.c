@@ -235,7 +235,37 @@ static void write_block_states(FILE *out, const struct snapshot *snapshot)
     write_heading(out, name, "The blocks found over all runs, by their present state.");
     for (enum block_state state = 0; state < BLOCK_STATES; state++)
         write_sample(out, name, &(struct label){"state", block_state_name(state)}, 1,
-                     (double)snapshot->block_states[state]);
+                     (double)snapshot->tallies.by_state[state]);
+}
+
+/* Only its genesis block tells one unknown chain from another, so that stands for its name. */
+static void write_earning(FILE *out, const char *name, const struct chain_identity *identity,
+                          const char *state, uint64_t value)
+{
+    const struct chain *chain = identity->chain;
+    bool has_name = chain != &chain_unknown || !*identity->first_block;
+    const struct label labels[] = {{"chain", has_name ? chain->name : identity->first_block},
+                                   {"coin", chain->coin},
+                                   {"network", identity->network},
+                                   {state ? "state" : NULL, state}};
+    write_sample(out, name, labels, COUNT_OF(labels), (double)value);
+}
+
+static void write_earnings(FILE *out, const struct tallies *tallies)
+{
+    const char *name = "hashwarp_earned_blocks";
+    write_heading(out, name, "The accepted and confirmed blocks of each network, over all runs.");
+    for (size_t i = 0; i < tallies->count; i++) {
+        const struct tally *tally = &tallies->networks[i];
+        write_earning(out, name, &tally->identity, NULL, tally_good(tally));
+    }
+    name = "hashwarp_earned_units";
+    write_heading(out, name, "Their rewards in the coin's smallest unit, confirmed or maturing.");
+    for (size_t i = 0; i < tallies->count; i++) {
+        const struct tally *tally = &tallies->networks[i];
+        write_earning(out, name, &tally->identity, "confirmed", tally->units[BLOCK_CONFIRMED]);
+        write_earning(out, name, &tally->identity, "maturing", tally->units[BLOCK_ACCEPTED]);
+    }
 }
 
 /* Problems that have no subject can be alike in all three labels, and are then one sample. */
@@ -291,4 +321,5 @@ void metrics_write(FILE *out, const struct snapshot *snapshot)
     write_problems(out, &snapshot->problems);
     write_payouts(out, snapshot);
     write_block_states(out, snapshot);
+    write_earnings(out, &snapshot->tallies);
 }

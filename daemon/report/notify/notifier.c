@@ -7,7 +7,6 @@
 #include "daemon/base/events/events.h"
 #include "daemon/base/log.h"
 #include "daemon/report/notify/filter.h"
-#include "daemon/report/notify/notice_file.h"
 #include "daemon/report/notify/post.h"
 
 #include <math.h>
@@ -20,6 +19,7 @@ struct webhook {
     struct notify_config config;
     size_t number;                                   /* of its table in the file, from 1 */
     char id[HEX_SIZE(crypto_generichash_BYTES_MIN)]; /* a hash of the URL, which may be stored */
+    bool is_new; /* the daemon's configuration before this one did not have its URL */
     struct outbox outbox;
     struct post *post;    /* NULL unless one is under way */
     double last_delivery; /* Unix, or NAN */
@@ -28,32 +28,13 @@ struct webhook {
 
 struct notifier {
     struct network *network;
-    const char *state_dir;
+    struct database *database;
     struct event_subscriber subscriber;
     struct notice_filter filter;
-    struct notice_file *file; /* NULL until there has been a webhook */
-    bool is_loaded, has_changed;
+    bool has_begun_loading;
     size_t count;
     struct webhook *webhooks[CONFIG_MAX_NOTIFY];
 };
-
-/* Returns the notices of blocks, in the form of the file. */
-static json_t *waiting_blocks(const struct notifier *notifier)
-{
-    json_t *contents = json_object();
-    for (size_t i = 0; i < notifier->count; i++)
-        if (notifier->webhooks[i]->config.events & NOTIFY_BLOCK)
-            json_object_set_new(contents, notifier->webhooks[i]->id,
-                                outbox_blocks(&notifier->webhooks[i]->outbox));
-    return contents;
-}
-
-static void save(struct notifier *notifier)
-{
-    if (notifier->is_loaded && notifier->has_changed)
-        notice_file_save(notifier->file, waiting_blocks(notifier));
-    notifier->has_changed = false;
-}
 
 static struct webhook *find(const struct notifier *notifier, const char *id)
 {
@@ -63,41 +44,107 @@ static struct webhook *find(const struct notifier *notifier, const char *id)
     return NULL;
 }
 
-static void add_unless_waiting(struct webhook *webhook, const json_t *notices)
+static void write_row(const struct webhook *webhook, const char *statement, const json_t *notice)
 {
-    size_t i, j;
-    json_t *notice, *waiting;
-    json_array_foreach (notices, i, notice) {
-        bool is_new = notice_text(notice) && notice_is_block(notice);
-        json_array_foreach (webhook->outbox.notices, j, waiting)
-            is_new = is_new && !json_equal(notice, waiting);
-        if (is_new)
-            outbox_add(&webhook->outbox, notice);
+    char *text = notice_is_block(notice) ? json_dumps(notice, JSON_COMPACT) : NULL;
+    if (text)
+        database_write(webhook->notifier->database, statement,
+                       json_pack("[s s]", webhook->id, text), NULL, NULL);
+    free(text);
+}
+
+static void add_notice(struct webhook *webhook, json_t *notice)
+{
+    write_row(webhook, "INSERT OR IGNORE INTO notices VALUES (?, ?, this_run())", notice);
+    outbox_add(&webhook->outbox, notice);
+}
+
+static void on_removed(void *context, const json_t *notice)
+{
+    write_row(context, "DELETE FROM notices WHERE webhook = ? AND notice = ?", notice);
+}
+
+static void delete_rows(const struct notifier *notifier, const char *id)
+{
+    database_write(notifier->database, "DELETE FROM notices WHERE webhook = ? AND run = this_run()",
+                   json_pack("[s]", id), NULL, NULL);
+}
+
+/* Gives a block's notice of a webhook that has gone to the new webhooks. Several that have gone may
+ * have had it, so `handed_on` is the set of the texts that were given. */
+static void hand_on(const struct notifier *notifier, json_t *notice, json_t *handed_on)
+{
+    if (!notice_is_block(notice) || json_object_get(handed_on, notice_text(notice)))
+        return;
+    json_object_set_new(handed_on, notice_text(notice), json_true());
+    for (size_t i = 0; i < notifier->count; i++)
+        if (notifier->webhooks[i]->is_new && notifier->webhooks[i]->config.events & NOTIFY_BLOCK)
+            add_notice(notifier->webhooks[i], notice);
+}
+
+static void on_former_webhooks(void *context, json_t *rows)
+{
+    size_t i;
+    const json_t *row;
+    json_array_foreach (rows, i, row) {
+        struct webhook *webhook = find(context, sql_text(row, "id"));
+        if (webhook)
+            webhook->is_new = false;
     }
 }
 
-/* Gives each webhook its own notices from `former`. One that `former` does not know gets those of
- * the webhooks that have gone. */
-static void inherit(struct notifier *notifier, json_t *former)
-{
-    for (size_t i = 0; i < notifier->count; i++) {
-        struct webhook *heir = notifier->webhooks[i];
-        const char *id;
-        const json_t *notices;
-        json_object_foreach (former, id, notices)
-            if (heir->config.events & NOTIFY_BLOCK &&
-                (json_object_get(former, heir->id) ? strcmp(id, heir->id) == 0
-                                                   : !find(notifier, id)))
-                add_unless_waiting(heir, notices);
-    }
-    notifier->has_changed = true;
-}
-
-static void on_loaded(void *context, json_t *contents)
+static void on_stored_notices(void *context, json_t *rows)
 {
     struct notifier *notifier = context;
-    notifier->is_loaded = true;
-    inherit(notifier, contents);
+    json_t *handed_on = json_object(), *row;
+    size_t i;
+    json_array_foreach (rows, i, row) {
+        const char *id = sql_text(row, "webhook"), *text = sql_text(row, "notice");
+        struct webhook *webhook = find(notifier, id);
+        json_t *notice = json_loads(text, 0, NULL);
+        if (notice_text(notice) && webhook && webhook->config.events & NOTIFY_BLOCK) {
+            outbox_add(&webhook->outbox, notice);
+        } else {
+            if (notice_text(notice) && !webhook)
+                hand_on(notifier, notice, handed_on);
+            database_write(notifier->database,
+                           "DELETE FROM notices WHERE webhook = ? AND notice = ?",
+                           json_pack("[s s]", id, text), NULL, NULL);
+        }
+        json_decref(notice);
+    }
+    json_decref(handed_on);
+}
+
+/* Takes over the notices that runs which have ended left for a webhook, or with NULL for any. */
+static void load_notices(struct notifier *notifier, const char *id)
+{
+#define LEFT_OVER "WHERE (?1 IS NULL OR webhook = ?1) AND NOT is_running(run)"
+    database_read(notifier->database, "SELECT * FROM notices " LEFT_OVER " ORDER BY rowid",
+                  json_pack("[s?]", id), on_stored_notices, notifier);
+    database_write(notifier->database, "UPDATE notices SET run = this_run() " LEFT_OVER,
+                   json_pack("[s?]", id), NULL, NULL);
+}
+
+/* A one-off run may have other webhooks than the folder's daemon, and takes only what is theirs. */
+static void consult_database(struct notifier *notifier)
+{
+    struct database *database = notifier->database;
+    bool is_first = !notifier->has_begun_loading;
+    notifier->has_begun_loading = true;
+    if (database_is_shared(database)) {
+        for (size_t i = 0; is_first && i < notifier->count; i++)
+            load_notices(notifier, notifier->webhooks[i]->id);
+        return;
+    }
+    if (is_first) {
+        database_read(database, "SELECT id FROM webhooks", NULL, on_former_webhooks, notifier);
+        load_notices(notifier, NULL);
+    }
+    database_write(database, "DELETE FROM webhooks", NULL, NULL, NULL);
+    for (size_t i = 0; i < notifier->count; i++)
+        database_write(database, "INSERT OR IGNORE INTO webhooks VALUES (?)",
+                       json_pack("[s]", notifier->webhooks[i]->id), NULL, NULL);
 }
 
 static void on_notice(void *context, enum notify_topic topic, json_t *notice)
@@ -105,8 +152,7 @@ static void on_notice(void *context, enum notify_topic topic, json_t *notice)
     struct notifier *notifier = context;
     for (size_t i = 0; i < notifier->count; i++)
         if (notifier->webhooks[i]->config.events & topic)
-            outbox_add(&notifier->webhooks[i]->outbox, notice);
-    notifier->has_changed |= topic == NOTIFY_BLOCK;
+            add_notice(notifier->webhooks[i], notice);
 }
 
 static void on_event(void *context, const struct event *event, double now)
@@ -114,6 +160,16 @@ static void on_event(void *context, const struct event *event, double now)
     struct notifier *notifier = context;
     if (notifier->count)
         notice_filter_offer(&notifier->filter, event, now);
+}
+
+static void on_answered(void *context, const struct delivery *delivery);
+
+static void send_if_due(struct webhook *webhook, double now)
+{
+    struct payload payload;
+    if (outbox_take(&webhook->outbox, webhook->config.format, now, &payload))
+        webhook->post =
+            post_start(webhook->notifier->network, &webhook->config, payload, on_answered, webhook);
 }
 
 static void on_answered(void *context, const struct delivery *delivery)
@@ -129,21 +185,16 @@ static void on_answered(void *context, const struct delivery *delivery)
     if (!*error)
         webhook->last_delivery = clock_unix();
     outbox_settle(&webhook->outbox, delivery, clock_now());
-    webhook->notifier->has_changed = true;
+    send_if_due(webhook, clock_now());
 }
 
-static void free_webhooks(struct notifier *notifier)
+static void free_webhook(struct webhook *webhook)
 {
-    for (size_t i = 0; i < notifier->count; i++) {
-        struct webhook *webhook = notifier->webhooks[i];
-        if (!webhook)
-            continue;
-        if (webhook->post)
-            post_cancel(webhook->post);
-        json_decref(webhook->outbox.notices);
-        sodium_memzero(webhook, sizeof *webhook);
-        free(webhook);
-    }
+    if (webhook->post)
+        post_cancel(webhook->post);
+    json_decref(webhook->outbox.notices);
+    sodium_memzero(webhook, sizeof *webhook);
+    free(webhook);
 }
 
 /* Takes the webhook with this URL out of the notifier, or makes one. */
@@ -156,10 +207,13 @@ static struct webhook *take_webhook(struct notifier *notifier, const struct noti
     struct webhook *webhook = find(notifier, hex_encode(id, hash, sizeof hash));
     if (webhook) {
         notifier->webhooks[webhook->number - 1] = NULL;
+        webhook->is_new = false;
     } else {
         webhook = memory_new(sizeof *webhook);
-        *webhook = (struct webhook){
-            .notifier = notifier, .outbox.notices = json_array(), .last_delivery = NAN};
+        *webhook = (struct webhook){.notifier = notifier,
+                                    .is_new = true,
+                                    .outbox = {on_removed, webhook, json_array()},
+                                    .last_delivery = NAN};
         memcpy(webhook->id, id, sizeof id);
     }
     webhook->config = *config;
@@ -167,11 +221,11 @@ static struct webhook *take_webhook(struct notifier *notifier, const struct noti
     return webhook;
 }
 
-struct notifier *notifier_open(struct network *network, const char *state_dir)
+struct notifier *notifier_open(struct network *network, struct database *database)
 {
     struct notifier *notifier = memory_new(sizeof *notifier);
     *notifier = (struct notifier){.network = network,
-                                  .state_dir = state_dir,
+                                  .database = database,
                                   .subscriber = {.context = notifier, .received = on_event},
                                   .filter = {.context = notifier, .pass = on_notice}};
     events_subscribe(&notifier->subscriber);
@@ -180,35 +234,33 @@ struct notifier *notifier_open(struct network *network, const char *state_dir)
 
 void notifier_configure(struct notifier *notifier, const struct config *config)
 {
-    json_t *former = waiting_blocks(notifier);
-    struct webhook *webhooks[CONFIG_MAX_NOTIFY] = {0};
+    struct webhook *webhooks[CONFIG_MAX_NOTIFY] = {0}, *gone[CONFIG_MAX_NOTIFY];
     for (size_t i = 0; i < config->notify_count; i++) {
         webhooks[i] = take_webhook(notifier, &config->notify[i]);
         webhooks[i]->number = i + 1;
     }
-    free_webhooks(notifier);
+    memcpy(gone, notifier->webhooks, sizeof gone);
     memcpy(notifier->webhooks, webhooks, sizeof webhooks);
     notifier->count = config->notify_count;
-    inherit(notifier, former);
-    json_decref(former);
-    if (notifier->count && !notifier->file)
-        notifier->file = notice_file_open(network_loop(notifier->network), notifier->state_dir,
-                                          on_loaded, notifier);
+    json_t *handed_on = json_object(), *notice;
+    for (size_t i = 0, j; i < CONFIG_MAX_NOTIFY; i++) {
+        if (!gone[i])
+            continue;
+        json_array_foreach (gone[i]->outbox.notices, j, notice)
+            hand_on(notifier, notice, handed_on);
+        delete_rows(notifier, gone[i]->id);
+        free_webhook(gone[i]);
+    }
+    json_decref(handed_on);
+    if (notifier->count || notifier->has_begun_loading)
+        consult_database(notifier);
 }
 
 void notifier_tick(struct notifier *notifier, double now)
 {
     notice_filter_tick(&notifier->filter, now);
-    save(notifier);
-    if (notifier->file)
-        notice_file_tick(notifier->file, now);
-    for (size_t i = 0; i < notifier->count; i++) {
-        struct webhook *webhook = notifier->webhooks[i];
-        struct payload payload;
-        if (outbox_take(&webhook->outbox, webhook->config.format, now, &payload))
-            webhook->post =
-                post_start(notifier->network, &webhook->config, payload, on_answered, webhook);
-    }
+    for (size_t i = 0; i < notifier->count; i++)
+        send_if_due(notifier->webhooks[i], now);
 }
 
 bool notifier_is_delivering(const struct notifier *notifier)
@@ -238,10 +290,8 @@ void notifier_describe(const struct notifier *notifier, struct snapshot *out)
 void notifier_close(struct notifier *notifier)
 {
     events_unsubscribe(&notifier->subscriber);
-    save(notifier);
-    if (notifier->file)
-        notice_file_close(notifier->file);
     notice_filter_free(&notifier->filter);
-    free_webhooks(notifier);
+    for (size_t i = 0; i < notifier->count; i++)
+        free_webhook(notifier->webhooks[i]);
     free(notifier);
 }

@@ -14,9 +14,16 @@ enum {
     BURST = 3,
 };
 
+static void remove_notice(struct outbox *outbox, size_t index)
+{
+    if (outbox->removed)
+        outbox->removed(outbox->context, json_array_get(outbox->notices, index));
+    json_array_remove(outbox->notices, index);
+}
+
 static void drop(struct outbox *outbox, size_t index)
 {
-    json_array_remove(outbox->notices, index);
+    remove_notice(outbox, index);
     outbox->dropped++;
 }
 
@@ -65,7 +72,7 @@ void outbox_settle(struct outbox *outbox, const struct delivery *delivery, doubl
     while (outbox->sending) {
         size_t index = --outbox->sending;
         if (!has_failed) {
-            json_array_remove(outbox->notices, index);
+            remove_notice(outbox, index);
             outbox->delivered++;
         } else if (refuses_content(delivery->status) &&
                    !notice_is_block(json_array_get(outbox->notices, index))) {
@@ -78,14 +85,4 @@ void outbox_settle(struct outbox *outbox, const struct delivery *delivery, doubl
     outbox->retry_at = has_failed ? now + back_off : 0;
     outbox->failures = has_failed ? outbox->failures + 1 : 0;
     outbox->not_before = now + fmin(delivery->retry_after, LONGEST_RETRY_AFTER);
-}
-
-json_t *outbox_blocks(const struct outbox *outbox)
-{
-    json_t *blocks = json_array(), *notice;
-    size_t i;
-    json_array_foreach (outbox->notices, i, notice)
-        if (notice_is_block(notice))
-            json_array_append(blocks, notice);
-    return blocks;
 }

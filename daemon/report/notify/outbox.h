@@ -4,8 +4,9 @@
 #include "daemon/report/notify/payload.h"
 
 enum {
-    /* Notices. Every GPU of the largest rig can fail and recover twice within this. */
-    OUTBOX_SIZE = 256
+    /* Notices, which take some 6 MB. A test network can give a thousand blocks in a burst, and each
+     * has three. */
+    OUTBOX_SIZE = 4096
 };
 
 /* What became of one POST. */
@@ -15,8 +16,13 @@ struct delivery {
     struct error error; /* "" after a success; it holds no part of the URL */
 };
 
-/* Set `notices` to an empty array, which the owner releases, and leave the rest zeroed. */
+/* Set `notices` to an empty array, which the owner releases, and leave the fields after it zeroed.
+ */
 struct outbox {
+    /* Is told of each notice that is delivered or dropped. It may be NULL. */
+    void (*removed)(void *context, const json_t *notice);
+    void *context;
+
     json_t *notices;     /* oldest first */
     size_t sending;      /* how many of the first are on their way */
     unsigned failures;   /* in a row */
@@ -34,6 +40,3 @@ void outbox_add(struct outbox *outbox, json_t *notice);
 bool outbox_take(struct outbox *outbox, enum notify_format format, double now, struct payload *out);
 
 void outbox_settle(struct outbox *outbox, const struct delivery *delivery, double now);
-
-/* Returns a new array of the notices of blocks. */
-json_t *outbox_blocks(const struct outbox *outbox);

@@ -6,20 +6,15 @@
 
 #include <inttypes.h>
 
-enum {
-    /* Seconds. An owner who looks once a day sees every loss. */
-    LOSS_SHOWN = 24 * 3600
-};
-
 static const struct found_block *block_at(const struct snapshot *snapshot, size_t index)
 {
-    return &snapshot->troubled_blocks[index].block;
+    return &snapshot->troubled_blocks[index];
 }
 
 static bool is_lost(const struct snapshot *snapshot, size_t index, struct problem *out)
 {
     const struct found_block *block = block_at(snapshot, index);
-    if (!block_state_is_lost(block->state) || snapshot->time - block->changed >= LOSS_SHOWN)
+    if (!found_block_is_recent_fault(block, snapshot->time))
         return false;
     out->since = block->changed;
     problem_cause(out, "it was mined for %s, and was %s%s%s", block->source,
@@ -38,7 +33,7 @@ static bool is_undelivered(const struct snapshot *snapshot, size_t index, struct
 {
     const struct found_block *block = block_at(snapshot, index);
     out->since = block->time;
-    return snapshot->troubled_blocks[index].is_waiting &&
+    return found_block_is_waiting(block) &&
            problem_cause(out, "%s has given no verdict on it%s%s", block->source,
                          *block->reason ? ": " : "", block->reason) &&
            problem_advice(out, "bring that node back soon; the block is kept, and is sent again "

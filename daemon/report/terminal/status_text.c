@@ -250,30 +250,54 @@ void status_text_webhooks(const struct text_sink *sink, const json_t *status)
     }
 }
 
-#define BLOCK_COLUMNS "%-19s %8s %-10s %5s %16s %s %s"
+#define BLOCK_COLUMNS "%-19s %8s %-10s %5s %20s %s %s"
+
+void status_text_block_heading(const struct text_sink *sink)
+{
+    status_text_line(sink, TONE_HEADING, BLOCK_COLUMNS, "BLOCK FOUND", "HEIGHT", "STATE", "CONF",
+                     "REWARD", fit("SOURCE", 16).text, "HASH");
+}
+
+void status_text_block(const struct text_sink *sink, const json_t *block)
+{
+    const char *state = status_text_text(block, "state");
+    const char *reason = status_text_text(block, "reason");
+    bool is_waiting = json_is_true(json_object_get(block, "waiting"));
+    status_text_line(
+        sink, tone_of(state), BLOCK_COLUMNS, time_of(block, "time", true).text,
+        measured(block, "height", 0, "").text, state, measured(block, "confirmations", 0, "").text,
+        status_text_text(block, "reward_text"), fit(status_text_text(block, "source"), 16).text,
+        status_text_text(block, "hash"));
+    if (*reason || is_waiting)
+        status_text_line(sink, tone_of(state), "  %s%s%s", reason,
+                         *reason && is_waiting ? "; " : "",
+                         is_waiting ? "kept whole, and waiting to be sent" : "");
+}
 
 void status_text_blocks(const struct text_sink *sink, const json_t *list, size_t count)
 {
-    if (json_array_size(list))
-        status_text_line(sink, TONE_HEADING, BLOCK_COLUMNS, "BLOCK FOUND", "HEIGHT", "STATE",
-                         "CONF", "REWARD", fit("SOURCE", 16).text, "HASH");
+    size_t size = json_array_size(list);
+    if (size)
+        status_text_block_heading(sink);
+    for (size_t i = size > count ? size - count : 0; i < size; i++)
+        status_text_block(sink, json_array_get(list, i));
+}
+
+/* We do not know when the reward of an unknown coin can be spent. */
+void status_text_earnings(const struct text_sink *sink, const json_t *totals)
+{
     size_t i;
-    const json_t *block;
-    json_array_foreach (list, i, block) {
-        if (i + count < json_array_size(list))
-            continue;
-        const char *state = status_text_text(block, "state");
-        const char *reason = status_text_text(block, "reason");
-        bool is_waiting = json_is_true(json_object_get(block, "waiting"));
-        status_text_line(
-            sink, tone_of(state), BLOCK_COLUMNS, time_of(block, "time", true).text,
-            measured(block, "height", 0, "").text, state,
-            measured(block, "confirmations", 0, "").text, status_text_text(block, "reward_text"),
-            fit(status_text_text(block, "source"), 16).text, status_text_text(block, "hash"));
-        if (*reason || is_waiting)
-            status_text_line(sink, tone_of(state), "  %s%s%s", reason,
-                             *reason && is_waiting ? "; " : "",
-                             is_waiting ? "kept whole, and waiting to be sent" : "");
+    const json_t *total;
+    json_array_foreach (totals, i, total) {
+        double blocks = status_text_number(total, "blocks");
+        if (status_text_number(total, "confirmed_units") +
+                status_text_number(total, "maturing_units") >
+            0)
+            status_text_line(sink, TONE_PLAIN, "earned with %.0f block%s: %s %s, %s maturing",
+                             blocks, blocks == 1 ? "" : "s",
+                             status_text_text(total, "confirmed_text"),
+                             *status_text_text(total, "coin") ? "spendable" : "confirmed",
+                             status_text_text(total, "maturing_text"));
     }
 }
 

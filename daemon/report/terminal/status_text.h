@@ -42,8 +42,15 @@ double status_text_number(const json_t *object, const char *key);
 const char *status_text_text(const json_t *object, const char *key);
 
 enum {
-    STATUS_TEXT_BLOCKS = 3 /* that status and top show; `hashwarp blocks` shows all */
+    STATUS_TEXT_BLOCKS = 3 /* that status and top show */
 };
 
 /* Shows the last `count` of a list of found blocks under a heading, or nothing if it is empty. */
 void status_text_blocks(const struct text_sink *sink, const json_t *list, size_t count);
+
+/* These show that heading, and one block. */
+void status_text_block_heading(const struct text_sink *sink);
+void status_text_block(const struct text_sink *sink, const json_t *block);
+
+/* Shows a line for each network in a reply's `totals` on which blocks have paid the user. */
+void status_text_earnings(const struct text_sink *sink, const json_t *totals);

@@ -29,7 +29,6 @@ struct node {
     uint8_t tip[HASH_SIZE];
     uint32_t tip_height;
 
-    unsigned submissions; /* of blocks, that are under way */
     bool is_ending, has_ended;
     struct failure failure; /* with which it ends */
 };

@@ -2,19 +2,14 @@
 
 #include "common/memory.h"
 #include "common/text/text.h"
-#include "daemon/sources/node/block_follower.h"
-#include "daemon/sources/node/block_submitter.h"
+#include "daemon/blocks/block_follower.h"
+#include "daemon/blocks/block_submitter.h"
+#include "daemon/sources/node/block_calls.h"
 #include "daemon/sources/node/getwork.h"
 #include "daemon/sources/node/sync_check.h"
 #include "daemon/sources/node/template_source.h"
 
 #include <stdlib.h>
-
-enum {
-    /* Seconds for which mining waits for the blocks of earlier runs, so as not to compete with one
-     * of them. They load in milliseconds unless the disk hangs. */
-    LOADING_TIME = 2
-};
 
 /* What is asked of every node, to tell its chain. A node may know none of these. */
 static const struct question {
@@ -31,7 +26,6 @@ static const struct question {
 
 struct node_session {
     struct node node;
-    double opened;
 
     struct rpc_call *question;
     struct sync_check sync_check;
@@ -50,29 +44,34 @@ struct node_session {
 static void on_wake(void *context, double now)
 {
     struct node_session *session = context;
-    block_submitter_send(session->submitter, now);
+    if (!session->node.has_ended)
+        block_submitter_send(session->submitter, now);
+    node_finish_ending(&session->node);
     template_source_offer(session->templates, now);
 }
 
-static void on_judged(void *context)
+static void on_judged(void *context, const struct found_block *block, const char *refusal)
 {
+    (void)block, (void)refusal;
     struct node_session *session = context;
     template_source_refresh(session->templates);
 }
 
+/* Mining waits for the blocks of earlier runs, so as not to compete with one of them. */
 static void begin_once_ready(struct node_session *session, double now)
 {
     struct node *node = &session->node;
-    if (!session->is_identified ||
-        (node->setup.blocks->is_loading && now - session->opened < LOADING_TIME))
+    if (!session->is_identified || node->setup.blocks->is_loading)
         return;
     node->entry = (struct block_node){.config = node->setup.config,
                                       .identity = &node->identity,
+                                      .calls = &node_block_calls,
                                       .context = session,
-                                      .wake = on_wake};
+                                      .wake = on_wake,
+                                      .judged = on_judged};
     block_store_attach(node->setup.blocks, &node->entry);
-    session->submitter = block_submitter_open(node, on_judged, session);
-    session->follower = block_follower_open(node);
+    session->submitter = block_submitter_open(node->setup.blocks, &node->entry);
+    session->follower = block_follower_open(node->setup.blocks, &node->entry);
     block_submitter_send(session->submitter, now);
     session->templates = template_source_open(node);
 }
@@ -147,7 +146,7 @@ struct node_session *node_session_open(const struct source_setup *setup, struct 
     session->node.setup = *setup;
     session->node.memory = *setup->reconnect_state;
     session->node.client = client;
-    session->opened = now;
+    (void)now;
     session->candidate = chains;
     session->sync_check =
         (struct sync_check){&session->node, &session->question, on_synced, .context = session};
@@ -176,7 +175,8 @@ void node_session_tick(struct node_session *session, double hashrate, double now
         close_template_parts(session);
         session->getwork = getwork_open(node);
     } else {
-        block_follower_tick(session->follower, now);
+        if (node->has_tip)
+            block_follower_tick(session->follower, node->tip, now);
         template_source_tick(session->templates, hashrate, now);
     }
 }

@@ -11,6 +11,7 @@ import pytest
 
 from support.node import Node
 from support.program import BINARY, PATIENCE, to_toml, wait_for
+from support.state import saved_total
 from support.v1_pool import Pool
 
 
@@ -54,8 +55,8 @@ def test_runs_that_start_together_each_have_a_socket_and_add_to_the_totals(hashw
                 for _ in range(4)]
         reports = [run.report() for run in runs]
     assert [report["exit_status"] for report in reports] == [0] * 4
-    totals = json.loads((hashwarp.folder / "hashwarp/lifetime.json").read_text())
-    assert totals["accepted"] == sum(report["shares"]["accepted"] for report in reports)
+    assert saved_total(hashwarp.folder / "hashwarp", "accepted") == sum(
+        report["shares"]["accepted"] for report in reports)
     assert not any("state:" in run.log_file.read_text() for run in runs)
 
 
@@ -148,7 +149,7 @@ def test_a_folder_that_another_user_s_daemon_holds_is_refused(hashwarp, start):
     with Pool(silent=True) as pool:
         assert start("-o", pool.url, "-u", "me").process.wait(PATIENCE) == 1
     os.close(held)
-    assert not (folder / "lifetime.json").exists()
+    assert not (folder / "hashwarp.db").exists()
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])

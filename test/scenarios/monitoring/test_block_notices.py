@@ -8,6 +8,7 @@ import pytest
 from support import chain
 from support.node import Node
 from support.program import wait_for
+from support.state import query
 from support.webhook import SECRET, Receiver
 
 
@@ -44,7 +45,7 @@ def test_a_run_that_stops_at_its_block_tells_of_it_first(hashwarp, receiver, nod
     daemon = hashwarp.start(node.table(), notify=[receiver.table()], wait=False,
                             arguments=["--stop-after-blocks", 1])
     assert daemon.wait() == 0
-    kept = json.loads((daemon.state_dir / "notices.json").read_text())["webhooks"].popitem()[1]
+    kept = [json.loads(row[0]) for row in query(daemon.state_dir, "SELECT notice FROM notices")]
     assert receiver.posts and "accepted" in [each["state"] for each in receiver.notices() + kept]
 
 
@@ -53,10 +54,8 @@ def test_a_block_s_notice_outlives_a_silent_receiver_and_a_restart(hashwarp, nod
     with Receiver(None) as silent, Receiver() as other:
         daemon = hashwarp.start(node.table(), notify=[silent.table(), other.table()])
         other.wait_notice(state="accepted")
-        path = daemon.state_dir / "notices.json"
-        wait_for(lambda: path.exists() and sorted(
-            map(len, json.loads(path.read_text())["webhooks"].values())) == [0, 2])
-        assert SECRET not in path.read_text()
+        wait_for(lambda: query(daemon.state_dir, "SELECT count(*) FROM notices") == [(2,)])
+        assert not any(SECRET.encode() in path.read_bytes() for path in daemon.state_dir.iterdir())
         assert daemon.stop(how) == (0 if how == signal.SIGTERM else -how)
         assert "did not answer in time" not in daemon.log
         silent.status = 200
@@ -83,14 +82,38 @@ def test_fixing_a_url_loses_no_block_and_status_tells_of_both(hashwarp, receiver
     assert "2 delivered, the last " in daemon.command("status").stdout
 
 
-@pytest.mark.parametrize("text, kept_as, words", [
-    ('{"format": 1, "webh', "notices.json.corrupt-1", "is corrupt"),
-    ('{"format": 2}', "notices.json", "newer format")])
-def test_a_file_of_notices_that_is_not_understood_is_kept(hashwarp, receiver, node, text, kept_as,
-                                                          words):
-    state = hashwarp.folder / "state"
-    state.mkdir()
-    (state / "notices.json").write_text(text)
-    daemon = hashwarp.start(node.table(), daemon={"state_dir": state}, notify=[receiver.table()])
-    receiver.wait_notice(state="accepted")
-    assert daemon.stop() == 0 and words in daemon.log and (state / kept_as).read_text() == text
+def test_at_a_restart_only_a_new_url_inherits_the_notices_of_one_that_has_gone(hashwarp, node):
+    with Receiver(404) as wrong, Receiver() as kept, Receiver() as new:
+        daemon = hashwarp.start(node.table(), notify=[wrong.table(), kept.table()])
+        wait_for(lambda: kept.wait_notice(state="accepted")
+                 and not daemon.status()["notify"][1]["waiting"])
+        daemon.stop()
+        daemon.configure(node.table(), notify=[new.table(), kept.table()])
+        daemon.start()
+        new.wait_notice(state="accepted")
+        wait_for(lambda: not query(daemon.state_dir, "SELECT * FROM notices"))
+        assert [each.get("state") for each in kept.notices()].count("accepted") == 1
+
+
+def test_a_one_off_run_takes_no_notice_of_a_daemon_that_lives_or_of_another_url(hashwarp, node):
+    folder = hashwarp.folder / "hashwarp"
+    with Receiver(None) as silent, Receiver() as other:
+        daemon = hashwarp.start(node.table(), daemon={"state_dir": folder},
+                                notify=[silent.table(events=["block"])])
+        wait_for(lambda: silent.posts and len(query(folder, "SELECT * FROM notices")) == 2)
+        silent.status = 200
+        for receiver in (silent, other):
+            hashwarp.run("-o", "127.0.0.1:1", "-u", "me", "-d", "none", "-t", 1,
+                         "--notify", receiver.url, "--time-limit", 0.3)
+            assert "block" not in [each["event"] for each in receiver.notices()]
+            daemon.stop()
+    assert len(query(folder, "SELECT * FROM notices")) == 2
+
+
+def test_every_notice_of_a_burst_of_blocks_arrives_in_order(hashwarp, receiver):
+    with Node(bits=0x207fffff, waiting=0, last_height=150) as node:
+        daemon = hashwarp.start(node.table(), notify=[receiver.table(events=["block"])])
+        status = daemon.wait_status(lambda s: s["notify"][0]["delivered"] == 150 + 150 + 50)
+    assert not status["notify"][0]["dropped"]
+    assert [each["height"] for each in receiver.notices() if each["state"] == "accepted"] == list(
+        range(1, 151))

@@ -1,16 +1,15 @@
 """No outage, reload, restart or failing disk loses a found block, or its verdict."""
 
 import json
-import random
 import shutil
 import signal
-import time
 
 import pytest
 
 from support.node import Node
 from support.other_nodes import Btcd, DigiByte
 from support.program import ROOT, wait_for
+from support.state import waiting_blocks
 
 
 @pytest.mark.parametrize("extras", [{}, {"workid": 'é"\\\x1b' + "w" * 250}],
@@ -18,24 +17,23 @@ from support.program import ROOT, wait_for
 def test_a_found_block_outlives_the_node_s_outage_and_our_own_death(hashwarp, extras):
     with Node(last_height=1, submit_refusal=(-28, "Loading"), extras=extras) as node:
         daemon = hashwarp.start(node.table())
-        daemon.wait_log("will submit block")
-    record = json.loads(wait_for(lambda: daemon.stored_blocks())[0].read_text())
+        daemon.wait_log("is unanswered: Loading")
+    stored = wait_for(lambda: waiting_blocks(daemon.state_dir))
     daemon.stop(signal.SIGKILL)
-    (daemon.state_dir / "blocks/0-corrupt.json").write_text('{"format": 1')
     daemon.start()
     daemon.wait_status(lambda s: s["pools"][0]["state"] == "down")
     node.submit_refusal, node.template_refusal = None, (-9, "not connected")
     with node:
         daemon.wait_status(lambda s: s["blocks"] == 1)
-        assert record["format"] == 1 and [block.hex()
-                                          for block in node.accepted] == [record["block"]]
-        wait_for(lambda: [path.name for path in daemon.stored_blocks()] == ["0-corrupt.json"])
+        assert [block.hex() for block in node.accepted] == stored
+        wait_for(lambda: not waiting_blocks(daemon.state_dir))
 
 
 def test_a_found_block_outlives_an_outage_even_where_it_cannot_be_stored(hashwarp):
     with Node(last_height=1, submit_refusal=(-28, "Loading")) as node:
         daemon = hashwarp.start(node.table(), daemon={"state_dir": "/dev/null/state"})
-        daemon.wait_log("held in memory only")
+        daemon.wait_blocks("unanswered")
+        assert "held in memory only" in daemon.log
     daemon.wait_status(lambda s: s["pools"][0]["state"] == "down")
     node.submit_refusal, node.template_refusal = None, (-9, "not connected")
     with node:
@@ -55,17 +53,18 @@ def test_a_rejected_block_is_reported_and_kept(hashwarp, verdict):
     with Node(extras={"capabilities": []}, verdict=verdict) as node:
         daemon = hashwarp.start(node.table())
         daemon.wait_log("rejected: bad-version")
-        wait_for(lambda: daemon.stored_blocks("rejected"))
+        rejected = daemon.status()["found_blocks"][0]["hash"]
+        kept = wait_for(lambda: daemon.command("blocks", "--hex", rejected).stdout)
+        assert kept.split() == node.calls("submitblock")[0]
         node.verdict = None
         node.wait_accepted(1)
 
 
 @pytest.mark.parametrize("then", ["reload", "restart"])
 def test_a_block_held_in_memory_is_stored_once_that_is_possible_and_is_sent(hashwarp, then):
-    obstacle = hashwarp.folder / "state/blocks"
-    obstacle.parent.mkdir()
+    obstacle = hashwarp.folder / "state"
     obstacle.touch()
-    state = {"state_dir": obstacle.parent}
+    state = {"state_dir": obstacle}
     with Node(last_height=1, busy_for=["submitblock"]) as node:
         daemon = hashwarp.start(node.table(), daemon=state)
         wait_for(lambda: node.calls("submitblock"))
@@ -77,7 +76,7 @@ def test_a_block_held_in_memory_is_stored_once_that_is_possible_and_is_sent(hash
         else:
             daemon.stop()
             daemon.start()
-        wait_for(lambda: list(obstacle.glob("*.json")))
+        wait_for(lambda: waiting_blocks(obstacle))
         node.busy_for = []
         daemon.wait_blocks("accepted")
         assert [block.hex() for block in node.accepted] == node.calls("submitblock")[0]
@@ -86,7 +85,7 @@ def test_a_block_held_in_memory_is_stored_once_that_is_possible_and_is_sent(hash
 def test_a_waiting_block_goes_to_a_node_of_its_chain_under_any_name_and_to_no_other(hashwarp):
     with Node(last_height=1, busy_for=["submitblock"]) as node, DigiByte(last_height=0) as other:
         daemon = hashwarp.start(node.table())
-        wait_for(daemon.stored_blocks)
+        wait_for(lambda: waiting_blocks(daemon.state_dir))
         daemon.stop()
         daemon.configure(other.table(name="other"))
         daemon.start()
@@ -137,23 +136,3 @@ def test_a_block_whose_acceptance_was_not_heard_is_accepted_once(hashwarp):
         node.silent_for = []
         daemon.wait_blocks("accepted")
         assert daemon.status()["lifetime"]["blocks"] == 1
-
-
-def test_being_killed_again_and_again_leaves_no_litter_and_counts_that_agree(hashwarp):
-    delays = random.Random(14)
-    with Node(bits=0x207fffff, waiting=0) as node:
-        daemon = hashwarp.start(node.table())
-        for _ in range(12):
-            node.wait_accepted(len(node.accepted) + 1)
-            time.sleep(delays.uniform(0, 0.03))
-            daemon.stop(signal.SIGKILL)
-            daemon.start()
-        node.last_height = node.height
-        status = daemon.wait_status(
-            lambda s: node.height > node.last_height and s["lifetime"]["blocks"] == node.height - 1
-            == s["block_states"]["accepted"] + s["block_states"]["confirmed"])
-        daemon.stop()
-    lines = (daemon.state_dir / "blocks.jsonl").read_text().splitlines()
-    assert len(lines) == len(daemon.listed_blocks()) == status["lifetime"]["blocks"]
-    assert not node.refused and not daemon.stored_blocks()
-    assert not list(daemon.state_dir.rglob("*.tmp*"))

@@ -6,6 +6,7 @@ import pytest
 
 from support.node import COMMITMENT_START, Node
 from support.program import wait_for
+from support.state import waiting_blocks
 
 FORK = {"genesis": "11" * 32}
 
@@ -23,7 +24,7 @@ def test_one_valid_block_is_sent_for_each_template(hashwarp, first, count, setti
         assert len(node.accepted) == count and not node.refused
         assert all(("é" * 32).encode() in block for block in node.accepted)
         assert status["pools"][0]["user"] == "" and "secret" not in json.dumps(status) + daemon.log
-        wait_for(lambda: not daemon.stored_blocks())
+        wait_for(lambda: not waiting_blocks(daemon.state_dir))
 
 
 def test_a_commitment_that_comes_before_segwit_begins_gives_the_block_no_witness(hashwarp):

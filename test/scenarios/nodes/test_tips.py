@@ -7,6 +7,7 @@ import pytest
 
 from support.node import Node, reload_and_restart
 from support.program import wait_for
+from support.state import waiting_blocks
 
 
 def wait_height(daemon, height):
@@ -50,7 +51,8 @@ def test_one_block_is_found_for_each_tip_across_reloads_and_outages(hashwarp):
         for turn in range(4):
             node.wait_accepted(len(node.accepted) + 2)
             node.busy_for = ["submitblock"]
-            logins = wait_for(lambda: daemon.stored_blocks() and daemon.log.count("logged in"))
+            logins = wait_for(lambda: waiting_blocks(daemon.state_dir)
+                              and daemon.log.count("logged in"))
             daemon.configure(node.table(coinbase_tag=f"turn {turn}"))
             daemon.command("reload")
             wait_for(lambda: daemon.log.count("logged in") > logins)

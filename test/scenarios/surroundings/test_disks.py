@@ -1,6 +1,5 @@
 """Disks that hang, and FIFOs in place of files. Each costs a warning at most."""
 
-import json
 import os
 import signal
 
@@ -9,6 +8,7 @@ import pytest
 from support.fake_gpu import DIFFICULTY, FakeGpus
 from support.fake_system import FakeSystem
 from support.program import wait_for
+from support.state import saved_total
 from support.v1_pool import Pool
 
 
@@ -23,12 +23,11 @@ def pool():
         yield pool
 
 
-@pytest.mark.parametrize("call", ["flock", "opendir", "fread", "mkostemp", "fchmod", "write",
-                                  "fsync", "rename", "close"])
+@pytest.mark.parametrize("call", ["flock", "pread64", "pwrite64", "fdatasync", "rename"])
 def test_each_call_on_the_state_folder_may_hang(hashwarp, system, pool, call):
     state_dir = hashwarp.folder / "kept"
     state_dir.mkdir()
-    (state_dir / "lifetime.json").write_text("{damaged")
+    (state_dir / "hashwarp.db").write_text("damaged" * 1000)
     system.hang(call, state_dir)
     daemon = hashwarp.start(pool, daemon={"state_dir": state_dir})
     system.wait_hung(call)
@@ -49,7 +48,7 @@ def test_a_disk_that_hangs_for_a_while_is_warned_of_and_loses_nothing(hashwarp, 
     system.release("disk")
     daemon.wait_log("has ended at last")
     assert daemon.stop() == 0
-    saved = json.loads((disk / "lifetime.json").read_text())["accepted"]
+    saved = saved_total(disk, "accepted")
     assert saved == (disk / "shares").read_text().count('"accepted"') >= accepted
 
 
@@ -61,7 +60,7 @@ def test_a_share_log_that_hangs_holds_up_no_other_file(hashwarp, system, pool, c
     system.wait_hung(call)
     accepted = daemon.wait_accepted(3)["shares"]["accepted"]
     assert daemon.stop_in_time() == 0
-    assert json.loads((daemon.state_dir / "lifetime.json").read_text())["accepted"] >= accepted
+    assert saved_total(daemon.state_dir, "accepted") >= accepted
 
 
 def test_with_every_file_hung_it_mines_fails_over_and_restarts_a_gpu(hashwarp, system):
@@ -101,7 +100,7 @@ def test_a_start_that_hangs_can_be_stopped(hashwarp, system, pool, call, part):
     assert daemon.stop_in_time() == 0
 
 
-@pytest.mark.parametrize("name", ["lifetime.json", "shares.jsonl"])
+@pytest.mark.parametrize("name", ["hashwarp.db", "lifetime.json", "shares.jsonl"])
 def test_a_fifo_in_place_of_a_stored_file_is_a_warning(hashwarp, pool, name):
     os.mkfifo(hashwarp.folder / name)
     daemon = hashwarp.start(pool, daemon={"state_dir": hashwarp.folder,

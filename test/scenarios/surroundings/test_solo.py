@@ -15,8 +15,7 @@ def wait_more_blocks(node, count=3):
     node.wait_accepted(len(node.accepted) + count)
 
 
-@pytest.mark.parametrize("call", ["disk", "scandir", "flock", "mkostemp", "write", "rename",
-                                  "unlink", "fsync"])
+@pytest.mark.parametrize("call", ["disk", "pwrite64", "fdatasync"])
 def test_blocks_are_sent_while_a_call_hangs_and_are_all_recorded_after_it(hashwarp, call):
     system, state_dir = FakeSystem(hashwarp), hashwarp.folder / "kept"
     system.hang(call, state_dir)
@@ -65,14 +64,3 @@ def test_a_cookie_that_cannot_be_read_is_a_warning_while_the_backup_mines(hashwa
             cookie.write_text("__cookie__:secret")
         system.release("fread")
         wait_more_blocks(node, 1)
-
-
-@pytest.mark.parametrize("name", ["blocks.jsonl", "block-states.jsonl"])
-def test_a_fifo_in_place_of_the_blocks_lines_keeps_no_block_from_the_disk(hashwarp, name):
-    os.mkfifo(hashwarp.folder / name)
-    with Node(last_height=1, submit_refusal=(-28, "Loading")) as node:
-        daemon = hashwarp.start(node.table(), daemon={"state_dir": hashwarp.folder})
-        daemon.wait_log(f"{name}: it is a FIFO")
-        wait_for(lambda: list(hashwarp.folder.glob("blocks/*.json")), "the block's file")
-        assert daemon.stop_in_time() == 0
-        assert "FIFO" in hashwarp.run("blocks", "--state-dir", hashwarp.folder).stderr

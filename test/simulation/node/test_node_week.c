@@ -78,6 +78,14 @@ static void finish_work(void)
                                       .hits = {hit}}});
 }
 
+static uint64_t blocks_recorded(void)
+{
+    uint64_t count = 0;
+    for (enum block_state state = 0; state < BLOCK_STATES; state++)
+        count += world.blocks.tallies.by_state[state];
+    return count;
+}
+
 /* Works that have just been cancelled get their hash too, so some blocks come late. Returns whether
  * a block was found. */
 static bool step(void)
@@ -86,10 +94,10 @@ static bool step(void)
     if (world.worker.received && !world.is_ready)
         tell(&(struct message){MESSAGE_READY, .speed = {"virtual", 1}});
     world.is_ready = world.worker.received;
-    size_t blocks = world.blocks.list.count;
+    uint64_t blocks = blocks_recorded();
     for (size_t count = world.cancelled + (world.queued > world.cancelled); count--;)
         finish_work();
-    bool has_found = world.blocks.list.count > blocks;
+    bool has_found = blocks_recorded() > blocks;
     node_step(world.now);
     miner_tick(world.miner);
     return has_found;
@@ -184,18 +192,17 @@ static void check_records_against_the_node(void)
             assert_int_equal(block->confirmations, confirmations);
             assert_in_range(confirmations, 1, 100);
         } else {
-            assert_in_range(block->confirmations, 101, NODE_MAX_BLOCKS);
+            assert_int_equal(block->confirmations, confirmations);
+            assert_in_range(confirmations, 101, NODE_MAX_BLOCKS);
         }
     }
-    uint64_t taken = 0, on_chain = 0, recorded = 0;
+    uint64_t taken = 0, on_chain = 0;
     for (size_t i = 0; i < node.count; i++) {
         taken += node.blocks[i].is_ours;
         on_chain += node.blocks[i].is_ours && node_confirmations(&node.blocks[i]) > 0;
     }
-    for (enum block_state state = 0; state < BLOCK_STATES; state++)
-        recorded += list->by_state[state];
-    assert_int_equal(recorded, taken);
-    assert_int_equal(block_list_good(list), on_chain);
+    assert_int_equal(blocks_recorded(), taken);
+    assert_int_equal(tallies_good(&world.blocks.tallies), on_chain);
     assert_int_equal(world.miner->totals.blocks, on_chain);
 }
 
@@ -216,7 +223,7 @@ static void test_a_week_of_restarts_reorganisations_and_lost_replies_loses_no_bl
         for (unsigned second = 0; second < 120; second += STEP)
             step();
         check_records_against_the_node();
-        const uint64_t *states = world.blocks.list.by_state;
+        const uint64_t *states = world.blocks.tallies.by_state;
         assert_true(states[BLOCK_CONFIRMED] > 50 && states[BLOCK_ORPHANED] > 10);
         assert_true(node.lost_replies > 0);
         miner_stop(world.miner);

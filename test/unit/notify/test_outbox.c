@@ -102,13 +102,11 @@ static void test_a_full_outbox_drops_blocks_last(void **state)
 {
     struct outbox *outbox = *state;
     add(outbox, "block", 3);
-    add(outbox, "device", 1000);
-    json_t *blocks = outbox_blocks(outbox);
-    assert_int_equal(json_array_size(blocks), 3);
-    json_decref(blocks);
-    add(outbox, "block", 1000);
+    add(outbox, "device", OUTBOX_SIZE);
+    assert_true(notice_is_block(json_array_get(outbox->notices, 2)));
+    add(outbox, "block", OUTBOX_SIZE);
     assert_int_equal(json_array_size(outbox->notices), OUTBOX_SIZE);
-    assert_int_equal(outbox->dropped, 2003 - OUTBOX_SIZE);
+    assert_int_equal(outbox->dropped, 3 + OUTBOX_SIZE);
 }
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)

@@ -4,17 +4,18 @@
 
 #define HASH "0000000000000000000000000000000000000000000000000000000000000007"
 
-static struct block_snapshot *add_block(struct snapshot *snapshot, enum block_state state)
+static struct found_block *add_block(struct snapshot *snapshot, enum block_state state)
 {
-    struct block_snapshot *added = &snapshot->troubled_blocks[snapshot->troubled_block_count++];
-    added->block = (struct found_block){.share.hash = {7},
-                                        .source = "backup",
-                                        .is_from_node = true,
-                                        .height = 1234,
-                                        .state = state,
-                                        .reason = "why",
-                                        .time = snapshot->time - 90,
-                                        .changed = snapshot->time - 60};
+    struct found_block *added = &snapshot->troubled_blocks[snapshot->troubled_block_count++];
+    *added = (struct found_block){.share.hash = {7},
+                                  .source = "backup",
+                                  .is_from_node = true,
+                                  .height = 1234,
+                                  .state = state,
+                                  .is_fault = block_state_is_lost(state),
+                                  .reason = "why",
+                                  .time = snapshot->time - 90,
+                                  .changed = snapshot->time - 60};
     return added;
 }
 
@@ -30,12 +31,12 @@ static void have_a_node_reject(struct snapshot *snapshot)
 
 static void have_a_pool_reject(struct snapshot *snapshot)
 {
-    add_block(snapshot, BLOCK_REJECTED)->block.is_from_node = false;
+    add_block(snapshot, BLOCK_REJECTED)->is_from_node = false;
 }
 
 static void leave_unanswered(struct snapshot *snapshot)
 {
-    add_block(snapshot, BLOCK_UNANSWERED)->is_waiting = true;
+    add_block(snapshot, BLOCK_UNANSWERED)->has_bytes = true;
 }
 
 static void test_each_kind_of_block_problem_is_shown_and_ends(void **state)
@@ -57,8 +58,8 @@ static void test_each_lost_block_is_a_problem_for_a_day(void **state)
     static struct snapshot snapshot;
     problem_fixture_heal(&snapshot);
     orphan(&snapshot);
-    add_block(&snapshot, BLOCK_REJECTED)->block.changed -= 23 * 3600;
-    add_block(&snapshot, BLOCK_REJECTED)->block.changed -= 24 * 3600;
+    add_block(&snapshot, BLOCK_REJECTED)->changed -= 23 * 3600;
+    add_block(&snapshot, BLOCK_REJECTED)->changed -= 24 * 3600;
     problems_find(&snapshot.problems, &snapshot);
     assert_int_equal(snapshot.problems.count, 2);
     assert_string_equal(snapshot.problems.items->title, "block 1234 was lost");
