@@ -1,37 +1,36 @@
 #!/usr/bin/env bash
-# build.sh BUILD_FOLDER OUTPUT_FOLDER: packs what `cmake --install` installs into a .deb.
+# build.sh TREE OUTPUT_FOLDER: packs the archive's files, which are in TREE, into a Debian package.
 set -euo pipefail
 umask 022
-here=$(realpath "$(dirname "$0")") build=$(realpath "$1") output=$(realpath "$2")
-version=$("$build/hashwarp" --version | cut -d' ' -f2)
+here=$(realpath "$(dirname "$0")") tree=$(realpath "$1") output=$(realpath "$2")
+version=$("$tree/bin/hashwarp" --version | cut -d' ' -f2)
 maintainer=${MAINTAINER:-"hashwarp <hashwarp@example.org>"}
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-root=$work/debian/hashwarp
+architecture=$(dpkg --print-architecture)
+package=$output/hashwarp_${version}_$architecture.deb
+root=$(mktemp -d)
+trap 'rm -rf "$root"' EXIT
+chmod 755 "$root"
 
-DESTDIR=$root cmake --install "$build" --prefix /usr --strip >/dev/null
-install -D -m 0640 "$root/usr/share/hashwarp/hashwarp.toml" -t "$root/etc/hashwarp"
+mkdir "$root/usr"
+cp -r "$tree"/{bin,lib,share} "$root/usr"
+sed -i 's|=/usr/local/bin/|=/usr/bin/|' "$root/usr/lib/systemd/system/hashwarp.service"
 install -D -m 0755 "$here"/{postinst,prerm,postrm} -t "$root/DEBIAN"
-echo /etc/hashwarp/hashwarp.toml >"$root/DEBIAN/conffiles"
 cat >"$root/usr/share/doc/hashwarp/changelog" <<TEXT
 hashwarp ($version) unstable; urgency=medium
 
   * Built from the project's source, whose history is in git.
 
- -- $maintainer  $(date -Ru -r "$build/hashwarp")
+ -- $maintainer  $(date -Ru -r "$tree/bin/hashwarp")
 TEXT
 gzip -9n "$root"/usr/share/man/man?/* "$root/usr/share/doc/hashwarp/changelog"
 
-cd "$work"
-touch debian/control
-libraries=$(dpkg-shlibdeps -O "$root/usr/bin/hashwarp" | sed 's/^shlibs:Depends=//')
 cat >"$root/DEBIAN/control" <<TEXT
 Package: hashwarp
 Version: $version
-Architecture: $(dpkg --print-architecture)
+Architecture: $architecture
 Maintainer: $maintainer
 Installed-Size: $(du -sk "$root" | cut -f1)
-Depends: $libraries, systemd | systemd-standalone-sysusers | systemd-sysusers
+Depends: libc6 (>= 2.28), systemd | systemd-standalone-sysusers | systemd-sysusers
 Recommends: ca-certificates
 Section: net
 Priority: optional
@@ -40,4 +39,6 @@ Description: SHA-256d mining daemon for NVIDIA GPUs
  no default pool and no telemetry. The NVIDIA driver is loaded at run time.
 TEXT
 (cd "$root" && find usr -type f -exec md5sum {} + >DEBIAN/md5sums)
-dpkg-deb --root-owner-group -Zxz --build "$root" "$output"
+# Debian 11's dpkg cannot read zstd, which is the default on Ubuntu.
+dpkg-deb --root-owner-group -Zxz --build "$root" "$package" >/dev/null
+echo "$package"
