@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import signal
+import statistics
 import subprocess
 
 import pytest
@@ -70,6 +71,23 @@ def test_a_killed_worker_comes_back_and_its_sensors_agree_with_nvidia_smi(hashwa
         assert device["restarts"] == 1 and not pool.rejected
 
 
+def test_the_energy_that_is_counted_agrees_with_the_power_that_nvidia_smi_shows(hashwarp, card):
+    with Pool(difficulty=DIFFICULTY) as pool:
+        daemon = hashwarp.start(pool, mining=FIRST)
+        began = daemon.wait_accepted()["uptime"]
+        first = last = daemon.wait_status(lambda s: s["uptime"] > began + 2)
+        watts = []
+        while last["uptime"] < first["uptime"] + 15:
+            watts.append(float(subprocess.check_output(
+                ["nvidia-smi", "-i", card["uuid"], "--format=csv,noheader,nounits",
+                 "--query-gpu=power.draw"], text=True)))
+            last = daemon.status()
+        joules = last["energy_joules"] - first["energy_joules"]
+        expected = statistics.mean(watts) * (last["uptime"] - first["uptime"])
+        print(f"{joules:.0f} J counted; {expected:.0f} J from {len(watts)} readings of the power")
+        assert joules == pytest.approx(expected, rel=0.1)  # the counter is read once a second
+
+
 @pytest.mark.parametrize("tool", ["memcheck", "synccheck", "initcheck"])
 def test_compute_sanitizer_finds_nothing(hashwarp, card, tool):
     sanitizer = shutil.which("compute-sanitizer") or pytest.skip("compute-sanitizer is missing")
@@ -89,3 +107,11 @@ def test_grind_finds_a_real_block_s_nonce_and_says_when_there_is_none(hashwarp):
     assert hashwarp.run("grind", block[:76].hex() + "00000000").stdout == block.hex() + "\n"
     done = hashwarp.run("grind", "02" + block[1:].hex())
     assert done.returncode == 1 and "no nonce" in done.stderr
+
+
+def test_genesis_makes_the_same_block_on_the_gpu_and_on_the_cpu(hashwarp):
+    flags = ["--message", "a new chain", "--script", "6a", "--bits", "1d3fffff",
+             "--time", 1798761600, "--nonce", 2**32 - 1000]
+    on_gpu = hashwarp.run("genesis", *flags, "--gpus", 0)
+    on_cpu = hashwarp.run("genesis", *flags, "--gpus", "none")
+    assert "1798761601" in on_gpu.stdout and on_gpu.stdout == on_cpu.stdout
