@@ -7,7 +7,9 @@
 #include "daemon/blocks/import.h"
 #include "daemon/commands/command.h"
 #include "daemon/mining/devices/process/child.h"
+#include "daemon/report/json.h"
 #include "daemon/report/terminal/status_text.h"
+#include "daemon/service/control/client.h"
 #include "daemon/sources/probe.h"
 #include "daemon/sources/source.h"
 
@@ -25,6 +27,7 @@ struct checks {
     struct text_sink sink;
     unsigned failures;
     double hashrate; /* of the devices that have passed */
+    json_t *shown;   /* the problems that have been shown, as status gives them */
 };
 
 static bool report(struct checks *checks, bool passed, const char *subject,
@@ -37,10 +40,56 @@ static bool report(struct checks *checks, bool passed, const char *subject,
     return passed;
 }
 
+static bool is_shown(const struct checks *checks, const json_t *problem)
+{
+    size_t i;
+    const json_t *other;
+    json_array_foreach (checks->shown, i, other)
+        if (json_equal(json_object_get(other, "kind"), json_object_get(problem, "kind")) &&
+            *status_text_text(other, "subject") &&
+            json_equal(json_object_get(other, "subject"), json_object_get(problem, "subject")))
+            return true;
+    return false;
+}
+
+/* Shows a list of problems as status gives it. An error fails the check, and a warning is a note.
+ */
+static void report_problems(struct checks *checks, const char *subject, const json_t *problems)
+{
+    size_t i;
+    json_t *problem;
+    json_array_foreach (problems, i, problem) {
+        if (is_shown(checks, problem))
+            continue;
+        json_array_append(checks->shown, problem);
+        const char *title = status_text_text(problem, "title");
+        struct error finding;
+        error_format(&finding, "%s: %s; %s", title, status_text_text(problem, "cause"),
+                     status_text_text(problem, "advice"));
+        if (strcmp(status_text_text(problem, "severity"), severity_name(SEVERITY_ERROR)) == 0)
+            report(checks, false, subject, &finding);
+        else
+            status_text_line(&checks->sink, TONE_WARNING, "note %s: %s", subject, finding.message);
+    }
+}
+
+/* Has the daemon's own finders judge a snapshot of what doctor has seen, and frees the snapshot. */
+static void judge(struct checks *checks, const char *subject, const struct problem_family *family,
+                  struct snapshot *seen)
+{
+    seen->time = clock_unix();
+    problems_find_family(&seen->problems, family, seen);
+    json_t *problems = status_problems_to_json(&seen->problems);
+    report_problems(checks, subject, problems);
+    json_decref(problems);
+    problems_free(&seen->problems);
+    free(seen);
+}
+
 static bool check_config(struct config *config, const struct options *options,
                          struct error *finding)
 {
-    if (config_load(config, &options->config, true, finding) != CONFIG_LOADED ||
+    if (config_load(config, &options->config, CONFIG_FOR_MINING, finding) != CONFIG_LOADED ||
         !source_check_pools(config, finding))
         return false;
     error_format(finding, "%s is valid", *config->path ? config->path : "the command line");
@@ -179,34 +228,22 @@ static void check_pool(struct checks *checks, const struct pool_config *config)
 {
     char name[CONFIG_NAME_SIZE + 8];
     snprintf(name, sizeof name, "pool %.63s", config->name);
-    struct pool_snapshot pool;
+    struct snapshot *seen = memory_new(sizeof *seen);
+    struct pool_snapshot *pool = &seen->pools[seen->pool_count++];
     struct error finding;
-    const struct payout *payout = &pool.payout;
-    bool passed = probe_pool(config, &pool, &finding);
-    if (passed && pool.identity.chain)
-        describe_node(checks, &pool, &finding);
-    else if (passed && payout->problem == PAYOUT_SHORT)
-        passed = error_set(&finding, "%s", payout_warning(payout).message);
-    else if (passed)
-        error_format(&finding, "logged in at %s, and got a job", config->url.text);
-    report(checks, passed, name, &finding);
-    if (passed && payout->problem)
-        status_text_line(&checks->sink, TONE_WARNING, "note %s: %s", name,
-                         payout_warning(payout).message);
-    if (passed && pool.identity.chain && !pool.is_checked)
-        status_text_line(&checks->sink, TONE_WARNING,
-                         "note %s: the node judges no proposals, so our blocks are unchecked",
-                         name);
-}
-
-static void report_lost_block(struct checks *checks, const struct found_block *block)
-{
-    char hash[HEX_SIZE(HASH_SIZE)];
-    struct error finding;
-    error_format(&finding, "block %s, mined for %s, was %s%s%s; see \"hashwarp blocks\"",
-                 hex_encode_hash(hash, block->share.hash), block->source,
-                 block_state_name(block->state), *block->reason ? ": " : "", block->reason);
-    report(checks, false, "found blocks", &finding);
+    if (probe_pool(config, pool, &finding)) {
+        if (pool->identity.chain)
+            describe_node(checks, pool, &finding);
+        else
+            error_format(&finding, "logged in at %s, and got a job", config->url.text);
+        report(checks, true, name, &finding);
+        if (pool->identity.chain && !pool->is_checked)
+            status_text_line(&checks->sink, TONE_WARNING,
+                             "note %s: the node judges no proposals, so our blocks are unchecked",
+                             name);
+    }
+    pool->retry_in = NAN; /* doctor makes no further attempt */
+    judge(checks, name, &pool_problems, seen);
 }
 
 /* A folder that cannot be read has failed its own check already. */
@@ -219,23 +256,31 @@ static void check_blocks(struct checks *checks, const char *state_dir)
         import_open_to_read(&file, state_dir, &notice) && block_table_troubled(&file, &troubled);
     if (is_read ? *notice.message : access(state_dir, R_OK | X_OK) == 0)
         report(checks, false, "found blocks", is_read ? &notice : &file.error);
-    size_t waiting = 0;
-    for (size_t i = 0; i < troubled.count; i++) {
-        waiting += found_block_is_waiting(troubled.blocks[i]);
-        if (troubled.blocks[i]->is_fault)
-            report_lost_block(checks, troubled.blocks[i]);
-    }
-    if (waiting)
-        status_text_line(&checks->sink, TONE_WARNING,
-                         "note found blocks: %zu waiting to be sent to a node", waiting);
+    struct snapshot *seen = memory_new(sizeof *seen);
+    for (size_t i = troubled.count; i-- && seen->troubled_block_count < SNAPSHOT_TROUBLED_BLOCKS;)
+        seen->troubled_blocks[seen->troubled_block_count++] = *troubled.blocks[i];
+    judge(checks, "found blocks", &block_problems, seen);
     block_list_free(&troubled);
     database_file_close(&file);
+}
+
+/* A daemon that runs with this configuration knows of what only shows over time. */
+static void check_daemon(struct checks *checks, const struct config *config)
+{
+    struct error unused;
+    json_t *status = config->may_share_state_dir
+                         ? NULL
+                         : client_request(*config->socket ? config->socket : NULL, REQUEST_STATUS,
+                                          NULL, CLIENT_STATUS_TIMEOUT, &unused);
+    if (strcmp(status_text_text(status, "state_dir"), config->state_dir) == 0)
+        report_problems(checks, "running daemon", json_object_get(status, "problems"));
+    json_decref(status);
 }
 
 static enum exit_status doctor(const struct options *options)
 {
     log_set_level(LOG_LEVEL_ERROR);
-    struct checks checks = {.sink = status_text_on_output()};
+    struct checks checks = {.sink = status_text_on_output(), .shown = json_array()};
     struct config *config = memory_new(sizeof *config);
     struct error finding;
     if (!report(&checks, check_config(config, options, &finding), "configuration", &finding))
@@ -245,6 +290,8 @@ static enum exit_status doctor(const struct options *options)
     for (size_t i = 0; i < config->pool_count; i++)
         check_pool(&checks, &config->pools[i]);
     check_blocks(&checks, config->state_dir);
+    check_daemon(&checks, config);
+    json_decref(checks.shown);
     config_free(config);
     return checks.failures ? EXIT_FAILED : EXIT_DONE;
 }
