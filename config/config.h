@@ -173,6 +173,7 @@ struct config {
     struct gpu_limits limits;           /* for GPUs without a [[gpu]] table */
     size_t gpu_count;
     struct gpu_config gpu[CONFIG_MAX_GPUS];
+    double electricity_price; /* of a kWh, in any currency; 0 if it is not given */
 
     struct listen_address metrics, cgminer_api, web;
     struct host_names web_hosts; /* further names by which the page may be asked for */

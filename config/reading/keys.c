@@ -40,6 +40,7 @@ static const struct key mining_keys[] = {
     {"strategy", value_word, CONFIG(strategy), .words = strategies},
     {"job_timeout", value_real, CONFIG(job_timeout), RANGE(0.05, DAY), .elsewhere = "timeout"},
     {"failback_delay", value_real, CONFIG(failback_delay), RANGE(0, DAY)},
+    {"electricity_price", value_number, CONFIG(electricity_price), RANGE(0, 1e9)},
     {"duty", value_whole, CONFIG(limits.duty), RANGE(1, 100), .elsewhere = "intensity"},
     {"max_temperature", value_whole, CONFIG(limits.max_temperature), RANGE(0, MAX_TEMPERATURE),
      .elsewhere = "max_temp"},

@@ -11,6 +11,7 @@ static void add(struct lifetime *sum, const struct lifetime *more)
 {
     sum->seconds += fmax(more->seconds, 0);
     sum->hashes += fmax(more->hashes, 0);
+    sum->energy_joules += fmax(more->energy_joules, 0);
     sum->accepted += more->accepted;
     sum->rejected += more->rejected;
     sum->stale += more->stale;
@@ -19,9 +20,10 @@ static void add(struct lifetime *sum, const struct lifetime *more)
 
 static json_t *to_json(const struct lifetime *lifetime)
 {
-    return json_pack("[f f I I I f]", lifetime->seconds, lifetime->hashes,
-                     (json_int_t)lifetime->accepted, (json_int_t)lifetime->rejected,
-                     (json_int_t)lifetime->stale, lifetime->best_share);
+    return json_pack("[f f f I I I f]", lifetime->seconds, lifetime->hashes,
+                     lifetime->energy_joules, (json_int_t)lifetime->accepted,
+                     (json_int_t)lifetime->rejected, (json_int_t)lifetime->stale,
+                     lifetime->best_share);
 }
 
 static void on_loaded(void *context, json_t *rows)
@@ -30,6 +32,7 @@ static void on_loaded(void *context, json_t *rows)
     const json_t *row = json_array_get(rows, 0);
     add(&totals->lifetime, &(struct lifetime){.seconds = sql_number(row, "seconds"),
                                               .hashes = sql_number(row, "hashes"),
+                                              .energy_joules = sql_number(row, "energy_joules"),
                                               .accepted = sql_count(row, "accepted"),
                                               .rejected = sql_count(row, "rejected"),
                                               .stale = sql_count(row, "stale"),
@@ -58,12 +61,13 @@ void totals_add(struct totals *totals, const struct lifetime *more)
 void totals_save(struct totals *totals)
 {
     static const char add_unsaved[] =
-        "UPDATE totals SET seconds = seconds + ?, hashes = hashes + ?, accepted = accepted + ?, "
-        "rejected = rejected + ?, stale = stale + ?";
+        "UPDATE totals SET seconds = seconds + ?, hashes = hashes + ?, "
+        "energy_joules = energy_joules + ?, accepted = accepted + ?, rejected = rejected + ?, "
+        "stale = stale + ?";
     static const char raise_to_ours[] =
         "UPDATE totals SET seconds = max(seconds, ?), hashes = max(hashes, ?), "
-        "accepted = max(accepted, ?), rejected = max(rejected, ?), stale = max(stale, ?), "
-        "best_share = max(best_share, ?)";
+        "energy_joules = max(energy_joules, ?), accepted = max(accepted, ?), "
+        "rejected = max(rejected, ?), stale = max(stale, ?), best_share = max(best_share, ?)";
     if (!database_write(totals->database, add_unsaved, to_json(&totals->unsaved), NULL, NULL))
         return;
     totals->unsaved = (struct lifetime){0};

@@ -81,6 +81,7 @@ static void put_lifetime(json_t *object, const struct lifetime *lifetime)
 {
     put_number(object, "seconds", lifetime->seconds);
     put_number(object, "hashes", lifetime->hashes);
+    put_number(object, "energy_joules", lifetime->energy_joules);
     put_count(object, "accepted", lifetime->accepted);
     put_count(object, "rejected", lifetime->rejected);
     put_count(object, "stale", lifetime->stale);
@@ -109,6 +110,7 @@ static void put_device(json_t *object, const struct device_snapshot *device)
     put_count(object, "restarts", device->restarts);
     put_number(object, "temperature", device->sensors.temperature);
     put_number(object, "power", device->sensors.power);
+    put_number(object, "energy_joules", device->energy_joules);
     put_number(object, "core_clock", device->sensors.core_clock);
     put_number(object, "memory_clock", device->sensors.memory_clock);
     put_number(object, "fan", device->sensors.fan);
@@ -146,7 +148,8 @@ static void put_chain(json_t *object, const struct pool_snapshot *pool)
     json_object_update_new(object, fields);
 }
 
-static void put_pool(json_t *object, const struct pool_snapshot *pool)
+static void put_pool(json_t *object, const struct pool_snapshot *pool,
+                     const struct forecast *forecast)
 {
     put_text(object, "name", pool->name);
     put_text(object, "url", pool->url);
@@ -171,6 +174,8 @@ static void put_pool(json_t *object, const struct pool_snapshot *pool)
     put_totals(object, &pool->totals, &pool->pending);
     put_payout(put_child(object, "payout", json_object()), &pool->payout);
     put_chain(object, pool);
+    put_number(object, "coins_per_day", forecast->coins_per_day);
+    put_number(object, "cost_per_block", forecast->cost_per_block);
 }
 
 static void put_blocks(json_t *object, const struct snapshot *snapshot)
@@ -264,13 +269,17 @@ json_t *status_to_json(const struct snapshot *snapshot)
     put_number(root, "share_rate_limit", snapshot->share_rate_limit);
     put_number(root, "expected_share_time", snapshot->expected_share_time);
     put_number(root, "expected_block_time", snapshot->expected_block_time);
+    put_number(root, "power", snapshot->power);
+    put_number(root, "energy_joules", snapshot->energy_joules);
+    put_number(root, "electricity_price", snapshot->electricity_price);
+    put_number(root, "cost_per_day", snapshot->cost_per_day);
     put_lifetime(put_child(root, "lifetime", json_object()), &snapshot->lifetime);
     put_text(root, "state_dir", snapshot->state_dir);
     put_blocks(root, snapshot);
 
     json_t *list = put_child(root, "pools", json_array());
     for (size_t i = 0; i < snapshot->pool_count; i++)
-        put_pool(append_object(list), &snapshot->pools[i]);
+        put_pool(append_object(list), &snapshot->pools[i], &snapshot->forecasts[i]);
     list = put_child(root, "devices", json_array());
     for (size_t i = 0; i < snapshot->device_count; i++)
         put_device(append_object(list), &snapshot->devices[i]);

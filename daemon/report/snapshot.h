@@ -12,6 +12,7 @@
 #include "daemon/mining/meter.h"
 #include "daemon/mining/scheduler.h"
 #include "daemon/mining/verdict.h"
+#include "daemon/report/forecast.h"
 #include "daemon/report/problems/problem.h"
 #include "daemon/report/warnings.h"
 #include "daemon/sources/pool_snapshot.h"
@@ -59,6 +60,9 @@ struct snapshot {
     struct scheduler_counts scheduled;
     double share_rate_limit; /* shares a second, above which the target is made harder */
     double expected_share_time, expected_block_time;
+    double power, energy_joules; /* of the GPUs: the watts now, and the energy of this run */
+    double mining_power;         /* the watts when a device last mined; 0 before that */
+    double electricity_price, cost_per_day;
     struct lifetime lifetime;
     const char *state_dir;
 
@@ -71,6 +75,7 @@ struct snapshot {
     size_t device_count, pool_count, share_count, event_count, history_count;
     struct device_snapshot devices[SNAPSHOT_MAX_DEVICES];
     struct pool_snapshot pools[CONFIG_MAX_POOLS];
+    struct forecast forecasts[CONFIG_MAX_POOLS];        /* one for each pool */
     struct recent_share shares[SNAPSHOT_RECENT_SHARES]; /* oldest first, as the next two */
     struct log_event events[LOG_RECENT];
     double history[SNAPSHOT_HISTORY]; /* the rate, one a second */

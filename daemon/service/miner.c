@@ -251,6 +251,8 @@ void miner_describe(const struct miner *miner, struct snapshot *out)
     out->rates = miner_rates(miner);
     out->steady_rate = scheduler_steady_rate(miner->scheduler);
     out->best_hash = scheduler_best_hash(miner->scheduler);
+    out->power = rig_power(&miner->rig);
+    out->energy_joules = rig_energy(&miner->rig);
     out->totals = miner->totals;
     out->pending = strategy_pending(&miner->strategy);
     out->share_rate_limit = SCHEDULER_SHARE_RATE_LIMIT;

@@ -19,6 +19,7 @@
 #include "daemon/service/signals.h"
 #include "daemon/service/systemd.h"
 
+#include <math.h>
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
@@ -60,7 +61,7 @@ struct service {
     struct totals totals;
     struct warnings warnings;
     struct snapshot snapshot;
-    double last_second, last_summary, stored_hashes;
+    double last_second, last_summary, stored_hashes, stored_joules;
     double asleep;        /* as clock_asleep gave it at the last tick */
     double stop_deadline; /* 0 while it runs */
     bool is_signalled;    /* to stop; then it waits for no webhook and no import */
@@ -80,6 +81,9 @@ static const struct snapshot *take_snapshot(void *context)
         service->totals.unlisted_blocks + tallies_good(&service->blocks.tallies);
     service->snapshot.warnings = service->warnings.list;
     service->snapshot.warning_count = service->warnings.count;
+    double price = service->config->electricity_price;
+    service->snapshot.electricity_price = price > 0 ? price : NAN;
+    forecast_update(&service->snapshot);
     problems_review(&service->snapshot, clock_now());
     return &service->snapshot;
 }
@@ -141,11 +145,15 @@ static void on_settled(void *context, const char *pool, const struct share *shar
 static void store_progress(struct service *service, double now)
 {
     double hashes = miner_rates(service->miner).hashes;
-    totals_add(&service->totals, &(struct lifetime){.seconds = now - service->last_second,
-                                                    .hashes = hashes - service->stored_hashes});
+    double joules = fmax(rig_energy(&service->miner->rig), service->stored_joules);
+    totals_add(&service->totals,
+               &(struct lifetime){.seconds = now - service->last_second,
+                                  .hashes = hashes - service->stored_hashes,
+                                  .energy_joules = joules - service->stored_joules});
     share_log_retry(service->share_log);
     service->last_second = now;
     service->stored_hashes = hashes;
+    service->stored_joules = joules;
 }
 
 static void each_second(struct service *service, double now)

@@ -9,6 +9,7 @@
 CREATE TABLE totals (
     seconds REAL NOT NULL DEFAULT 0,
     hashes REAL NOT NULL DEFAULT 0,
+    energy_joules REAL NOT NULL DEFAULT 0,
     accepted INTEGER NOT NULL DEFAULT 0,
     rejected INTEGER NOT NULL DEFAULT 0,
     stale INTEGER NOT NULL DEFAULT 0,

@@ -112,6 +112,25 @@ static void show_problem(const struct text_sink *sink, const json_t *problem)
     status_text_line(sink, TONE_PLAIN, "  %s", status_text_text(problem, "advice"));
 }
 
+/* Money and coins have two decimals, unless that would hide a small amount. */
+static struct units_text quantity(double value)
+{
+    struct units_text out;
+    snprintf(out.text, sizeof out.text, value >= 0.1 && value < 1e9 ? "%.2f" : "%.3g", value);
+    return out;
+}
+
+static void show_energy(const struct text_sink *sink, const json_t *status)
+{
+    double joules = status_text_number(status, "energy_joules");
+    double cost = status_text_number(status, "cost_per_day");
+    if (isfinite(joules))
+        status_text_line(sink, TONE_PLAIN, "energy:   %s now, %s kWh in this run%s%s",
+                         measured(status, "power", 0, " W").text, quantity(joules / 3.6e6).text,
+                         isfinite(cost) ? "; a day costs " : "",
+                         isfinite(cost) ? quantity(cost).text : "");
+}
+
 void status_text_overview(const struct text_sink *sink, const json_t *status)
 {
     const json_t *shares = json_object_get(status, "shares");
@@ -138,6 +157,7 @@ void status_text_overview(const struct text_sink *sink, const json_t *status)
                          units_duration(status_text_number(status, "expected_block_time")).text);
     else
         status_text_line(sink, TONE_PLAIN, "expected: no share or block while nothing is hashed");
+    show_energy(sink, status);
     size_t i;
     const json_t *problem;
     json_array_foreach (json_object_get(status, "problems"), i, problem)
@@ -208,6 +228,23 @@ static void describe_job(const struct text_sink *sink, const json_t *pool)
                          units_difficulty(status_text_number(pool, "mining_difficulty")).text);
 }
 
+/* A pool that shares its blocks' rewards has no forecast to show. */
+static void describe_forecast(const struct text_sink *sink, const json_t *pool)
+{
+    double coins = status_text_number(pool, "coins_per_day");
+    double cost = status_text_number(pool, "cost_per_block");
+    const char *coin = strchrnul(status_text_text(pool, "reward_text"), ' ');
+    bool is_solo = json_is_true(json_object_get(json_object_get(pool, "payout"), "is_solo"));
+    struct error text = {""};
+    if (isfinite(coins))
+        error_format(&text, "%s%s a day", quantity(coins).text, coin);
+    if (isfinite(cost) && (is_solo || isfinite(coins)))
+        error_format(&text, "%s%sa block costs %s", text.message, *text.message ? "; " : "",
+                     quantity(cost).text);
+    if (*text.message)
+        status_text_line(sink, TONE_PLAIN, "  expected with all devices: %s", text.message);
+}
+
 #define POOL_COLUMNS "%s %-10s %10s %8s %9s %8s"
 
 void status_text_pools(const struct text_sink *sink, const json_t *status)
@@ -224,8 +261,10 @@ void status_text_pools(const struct text_sink *sink, const json_t *status)
             units_difficulty(status_text_number(pool, "difficulty")).text,
             units_duration(status_text_number(pool, "latency")).text,
             measured(shares, "accepted", 0, "").text, measured(shares, "rejected", 0, "").text);
-        if (json_is_true(json_object_get(pool, "active")))
+        if (json_is_true(json_object_get(pool, "active")) ||
+            (json_is_true(json_object_get(pool, "up")) && *status_text_text(pool, "chain")))
             describe_job(sink, pool);
+        describe_forecast(sink, pool);
         if (status_text_number(shares, "rejected") > 0)
             status_text_line(sink, TONE_PLAIN, "  last refusal: %s",
                              status_text_text(pool, "last_reject"));

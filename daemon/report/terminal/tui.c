@@ -64,9 +64,8 @@ static void set_tone(enum tone tone)
              (short)(COLORS > 0 && tone >= TONE_GOOD ? tone : 0), NULL);
 }
 
-static void draw_line(void *context, enum tone tone, const char *text)
+static void draw_row(struct region *region, enum tone tone, const char *text)
 {
-    struct region *region = context;
     if (region->row++ >= region->end)
         return;
     move(region->row - 1, 0);
@@ -83,6 +82,24 @@ static void draw_line(void *context, enum tone tone, const char *text)
         for (text++; (*text & 0xc0) == 0x80;)
             text++;
     }
+}
+
+/* A table's row is cut at the window's edge. An indented line explains the one above it, as a
+ * problem's cause and advice do, so it is wrapped between words instead. */
+static void draw_line(void *context, enum tone tone, const char *text)
+{
+    struct error rest;
+    while (*text == ' ' && strlen(text) > (size_t)COLS) {
+        const char *gap = memrchr(text, ' ', (size_t)COLS + 1);
+        if (gap <= text + strspn(text, " "))
+            break;
+        struct error row;
+        error_format(&row, "%.*s", (int)(gap - text), text);
+        draw_row(context, tone, row.message);
+        error_format(&rest, " %s", gap);
+        text = rest.message;
+    }
+    draw_row(context, tone, text);
 }
 
 /* Draws a column a second, with the latest at the right. */
@@ -116,6 +133,7 @@ static void draw_tables(struct region *region, const json_t *status)
     status_text_pools(&sink, status);
     status_text_devices(&sink, status);
     status_text_blocks(&sink, json_object_get(status, "found_blocks"), STATUS_TEXT_BLOCKS);
+    status_text_earnings(&sink, json_object_get(status, "totals"));
 }
 
 static void draw_status(struct region *region, const json_t *status)
