@@ -63,12 +63,13 @@ json_t *tallies_json(const struct tallies *tallies)
         if (!blocks)
             continue;
         json_array_append_new(
-            list, json_pack("{ss ss ss ss sI sI sI ss ss}", "coin", identity->chain->coin,
-                            "network", identity->network, "chain", identity->chain->name, "genesis",
-                            identity->first_block, "blocks", (json_int_t)blocks, "confirmed_units",
-                            (json_int_t)confirmed, "maturing_units", (json_int_t)maturing,
-                            "confirmed_text", chain_amount(identity->chain, confirmed).text,
-                            "maturing_text", chain_amount(identity->chain, maturing).text));
+            list, json_pack("{ss ss ss ss ss sI sI sI ss ss}", "coin", identity->chain->coin,
+                            "network", identity->network, "chain", identity->chain->name,
+                            "chain_title", identity->chain->title, "genesis", identity->first_block,
+                            "blocks", (json_int_t)blocks, "confirmed_units", (json_int_t)confirmed,
+                            "maturing_units", (json_int_t)maturing, "confirmed_text",
+                            chain_amount(identity->chain, confirmed).text, "maturing_text",
+                            chain_amount(identity->chain, maturing).text));
     }
     return list;
 }

@@ -263,6 +263,8 @@ json_t *status_to_json(const struct snapshot *snapshot)
     put_number(root, "time", snapshot->time);
     put_number(root, "uptime", snapshot->uptime);
     put_rates(root, &snapshot->rates);
+    put_number(root, "steady_hashrate", snapshot->steady_rate);
+    put_number(root, "best_hash", snapshot->best_hash);
     put_totals(root, &snapshot->totals, &snapshot->pending);
     put_count(root, "hardware_errors", snapshot->hardware_errors);
     put_count(root, "log_lines_dropped", snapshot->log_lines_dropped);

@@ -50,6 +50,7 @@ struct service {
     /* NULL while not open. */
     struct database *database;
     struct share_log *share_log;
+    struct history *history;
     struct control_server *control;
     struct monitoring *monitoring;
     struct network *network;
@@ -162,7 +163,6 @@ static void each_second(struct service *service, double now)
     struct error line;
     status_summarize(&service->snapshot, &line);
     service->options.observer.each_second(service->options.observer.context, &service->snapshot);
-    monitoring_record(service->monitoring, &service->snapshot);
     systemd_alive(&service->loop, line.message);
     log_tell_dropped();
     double interval = service->config->summary_interval;
@@ -203,7 +203,8 @@ static void on_tick(uv_timer_t *timer)
     miner_wake(miner, asleep - service->asleep);
     service->asleep = asleep;
     miner_tick(miner);
-    take_snapshot(service); /* so that even a brief problem is told */
+    /* A snapshot at each tick also means that even a brief problem is told. */
+    history_record(service->history, take_snapshot(service));
     notifier_tick(service->notifier, now);
     if (service->stop_deadline > 0) {
         bool has_notified = service->is_signalled || !notifier_is_delivering(service->notifier);
@@ -246,8 +247,11 @@ static bool open_parts(struct service *service, struct error *error)
             &(struct database_setup){loop, service->state_dir, service->config->may_share_state_dir,
                                      import_old_files},
             error);
-    if (service->database)
-        service->monitoring = monitoring_open(loop, service->config, snapshots, error);
+    if (!service->database)
+        return false;
+    service->history = history_open(service->database);
+    struct web_sources sources = {snapshots, service->history, service->state_dir};
+    service->monitoring = monitoring_open(loop, service->config, sources, error);
     if (!service->monitoring)
         return false;
 
@@ -315,6 +319,7 @@ static bool close_parts(struct service *service)
         miner_free(service->miner);
         block_disk_close(service->block_disk);
         totals_save(&service->totals);
+        history_close(service->history);
         notifier_close(service->notifier);
         network_close(service->network);
     }
@@ -332,6 +337,7 @@ static bool close_parts(struct service *service)
     if (service->block_disk)
         block_disk_free(service->block_disk);
     block_store_free(&service->blocks);
+    history_free(service->history);
     return is_closed;
 }
 

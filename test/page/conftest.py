@@ -1,29 +1,18 @@
 """One Chromium for all the tests of the page, since it takes seconds to start."""
 
-import os
-
 import pytest
 
-from support.page import Page
+from support.page import Page, open_chromium
 from support.program import free_port
-from support.servers import need
 
 
 @pytest.fixture(scope="session")
 def chromium():
-    webdriver = pytest.importorskip("selenium.webdriver")
-    options = webdriver.ChromeOptions()
-    options.binary_location = need("chromium")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    if os.geteuid() == 0:
-        options.add_argument("--no-sandbox")  # Chromium's sandbox does not start under root
-    for argument in ("--headless=new", "--disable-gpu", "--disable-dev-shm-usage", "--disable-quic",
-                     "--disable-component-update", "--disable-sync", "--no-first-run",
-                     "--disable-background-networking", "--no-proxy-server", "--hide-scrollbars",
-                     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"):
-        options.add_argument(argument)
-    driver = webdriver.Chrome(options=options,
-                              service=webdriver.chrome.service.Service(need("chromedriver")))
+    driver = open_chromium()
+    # The page asks every two seconds, and most of a test's time would be spent waiting for that.
+    driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": """
+        const wait = setTimeout;
+        setTimeout = (action, time) => wait(action, time == 2000 ? 400 : time)"""})
     yield driver
     driver.quit()
 
@@ -34,4 +23,5 @@ def page(chromium, hashwarp):
     page = Page(chromium, hashwarp, free_port())
     yield page
     chromium.get("about:blank")
+    page.set_zone("")
     assert not [entry for entry in chromium.get_log("browser") if entry["source"] != "network"]

@@ -103,5 +103,18 @@ CREATE TABLE notices (
     UNIQUE (webhook, notice)
 );
 
+-- The points of the hash rate's history. Each length of point, `step`, has a fixed number of slots,
+-- which report/history.c uses in a ring. The last three columns are seconds.
+CREATE TABLE history (
+    step INTEGER NOT NULL,
+    slot INTEGER NOT NULL,
+    start INTEGER NOT NULL,
+    hashes REAL NOT NULL,
+    mining REAL NOT NULL,
+    resting REAL NOT NULL,
+    stalled REAL NOT NULL,
+    PRIMARY KEY (step, slot)
+) WITHOUT ROWID;
+
 -- The files of an earlier release that have been imported, and have yet to be renamed.
 CREATE TABLE imported_files (name TEXT PRIMARY KEY) WITHOUT ROWID;

@@ -21,6 +21,8 @@ struct client {
     TAILQ_ENTRY(client) link;
     int descriptor;    /* -1 once ended */
     uint64_t deadline; /* on the loop's clock */
+    uint64_t number;
+    struct MHD_Connection *suspended; /* while it waits for http_server_reply; else NULL */
 };
 
 struct http_server {
@@ -32,10 +34,19 @@ struct http_server {
     struct http_site site;
     TAILQ_HEAD(, client) clients; /* those not ended, oldest first */
     size_t client_count;
+    uint64_t client_total;
 };
+
+static void resume(struct client *client)
+{
+    if (client->suspended)
+        MHD_resume_connection(client->suspended);
+    client->suspended = NULL;
+}
 
 static void forget(struct http_server *server, struct client *client)
 {
+    resume(client);
     if (client->descriptor < 0)
         return;
     TAILQ_REMOVE(&server->clients, client, link);
@@ -56,30 +67,24 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
     client->descriptor =
         MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
     client->deadline = uv_now(server->timer.loop) + CLIENT_LIFE_MS;
+    client->number = ++server->client_total;
     TAILQ_INSERT_TAIL(&server->clients, client, link);
     server->client_count++;
 }
 
-/* Answers as soon as the headers are in, so a request's body is never read. */
-static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
-                                  const char *path, const char *method, const char *version,
-                                  const char *upload, size_t *upload_size, void **state)
+const char *http_argument(const struct http_request *request, const char *name)
 {
-    (void)version, (void)upload, (void)upload_size, (void)state;
-    const struct http_site *site = &((const struct http_server *)context)->site;
-    const char *host =
-        MHD_lookup_connection_value(connection, MHD_HEADER_KIND, MHD_HTTP_HEADER_HOST);
-    char *text;
-    size_t size;
-    FILE *body = open_memstream(&text, &size);
-    if (!body)
-        return MHD_NO;
-    struct http_reply reply = {MHD_HTTP_METHOD_NOT_ALLOWED, HTTP_PLAIN_TEXT};
-    if (strcmp(method, MHD_HTTP_METHOD_GET) == 0 || strcmp(method, MHD_HTTP_METHOD_HEAD) == 0)
-        reply = site->answer(site->context, host ? host : "", path, body);
+    const char *value =
+        MHD_lookup_connection_value(request->connection, MHD_GET_ARGUMENT_KIND, name);
+    return value ? value : "";
+}
+
+/* Takes over `text`. */
+static enum MHD_Result send_reply(const struct http_site *site, struct MHD_Connection *connection,
+                                  struct http_reply reply, char *text, size_t size)
+{
     struct MHD_Response *response =
-        fclose(body) == 0 ? MHD_create_response_from_buffer(size, text, MHD_RESPMEM_MUST_FREE)
-                          : NULL;
+        MHD_create_response_from_buffer(size, text, MHD_RESPMEM_MUST_FREE);
     if (!response) {
         free(text);
         return MHD_NO;
@@ -92,6 +97,37 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     enum MHD_Result result = MHD_queue_response(connection, reply.status, response);
     MHD_destroy_response(response);
     return result;
+}
+
+/* Answers as soon as the headers are in, so a request's body is never read. */
+static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
+                                  const char *path, const char *method, const char *version,
+                                  const char *upload, size_t *upload_size, void **state)
+{
+    (void)version, (void)upload, (void)upload_size, (void)state;
+    const struct http_site *site = &((const struct http_server *)context)->site;
+    struct client *client =
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    const char *host =
+        MHD_lookup_connection_value(connection, MHD_HEADER_KIND, MHD_HTTP_HEADER_HOST);
+    struct http_request request = {host ? host : "", path, client->number, connection};
+    char *text;
+    size_t size;
+    FILE *body = client->descriptor < 0 ? NULL : open_memstream(&text, &size);
+    if (!body)
+        return MHD_NO;
+    struct http_reply reply = {MHD_HTTP_METHOD_NOT_ALLOWED, HTTP_PLAIN_TEXT};
+    if (strcmp(method, MHD_HTTP_METHOD_GET) == 0 || strcmp(method, MHD_HTTP_METHOD_HEAD) == 0)
+        reply = site->answer(site->context, &request, body);
+    bool is_written = fclose(body) == 0;
+    if (is_written && reply.status)
+        return send_reply(site, connection, reply, text, size);
+    free(text);
+    if (!is_written)
+        return MHD_NO;
+    client->suspended = connection;
+    MHD_suspend_connection(connection);
+    return MHD_YES;
 }
 
 static void on_timer(uv_timer_t *timer);
@@ -117,6 +153,21 @@ static void serve(struct http_server *server)
         uv_timer_stop(&server->timer);
     else
         uv_timer_start(&server->timer, on_timer, wait ? wait : 1, 0);
+}
+
+void http_server_reply(struct http_server *server, uint64_t number, struct http_reply reply,
+                       char *text)
+{
+    struct client *client = TAILQ_FIRST(&server->clients);
+    while (client && client->number != number)
+        client = TAILQ_NEXT(client, link);
+    if (!client || !client->suspended || !text) {
+        free(text);
+        return;
+    }
+    send_reply(&server->site, client->suspended, reply, text, strlen(text));
+    resume(client);
+    serve(server);
 }
 
 static void on_timer(uv_timer_t *timer)
@@ -146,9 +197,10 @@ struct http_server *http_server_open(uv_loop_t *loop, int descriptor, const stru
     TAILQ_INIT(&server->clients);
     /* Its own cap is above ours, which leaves room for the connections that are being ended. */
     server->daemon = MHD_start_daemon(
-        MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET, 0, NULL, NULL, on_request, server,
-        MHD_OPTION_CONNECTION_LIMIT, 2U * MAX_CLIENTS, MHD_OPTION_CONNECTION_MEMORY_LIMIT,
-        (size_t)CLIENT_MEMORY, MHD_OPTION_NOTIFY_CONNECTION, on_connection, server, MHD_OPTION_END);
+        MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL,
+        on_request, server, MHD_OPTION_CONNECTION_LIMIT, 2U * MAX_CLIENTS,
+        MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CLIENT_MEMORY, MHD_OPTION_NOTIFY_CONNECTION,
+        on_connection, server, MHD_OPTION_END);
     if (!server->daemon) {
         error_format(error, "%s: libmicrohttpd cannot start; check the limit on open files",
                      site->key);
@@ -176,6 +228,8 @@ static void on_closed(uv_handle_t *handle)
 void http_server_close(struct http_server *server)
 {
     acceptor_close(server->acceptor);
+    while (server->client_count) /* libmicrohttpd cannot stop while one is suspended */
+        forget(server, TAILQ_FIRST(&server->clients));
     uv_close((uv_handle_t *)&server->poll, on_closed);
     uv_close((uv_handle_t *)&server->timer, on_closed);
     MHD_stop_daemon(server->daemon);

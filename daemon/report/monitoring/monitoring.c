@@ -5,7 +5,6 @@
 #include "daemon/base/net/socket_server.h"
 #include "daemon/report/monitoring/cgminer.h"
 #include "daemon/report/monitoring/metrics.h"
-#include "daemon/report/web/web.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -66,16 +65,15 @@ static int open_port(const struct listen_address *where, const char *key, struct
     return descriptor;
 }
 
-static struct http_reply answer_scraper(void *context, const char *host, const char *path,
+static struct http_reply answer_scraper(void *context, const struct http_request *request,
                                         FILE *body)
 {
-    (void)host;
     const struct snapshot_source *snapshots = context;
-    if (strcmp(path, "/metrics") == 0) {
+    if (strcmp(request->path, "/metrics") == 0) {
         metrics_write(body, snapshots->take(snapshots->context));
         return (struct http_reply){MHD_HTTP_OK, METRICS_CONTENT_TYPE};
     }
-    if (strcmp(path, "/healthz") == 0) {
+    if (strcmp(request->path, "/healthz") == 0) {
         bool healthy = snapshots->take(snapshots->context)->healthy;
         fputs(healthy ? "ok\n" : "no usable device\n", body);
         return (struct http_reply){healthy ? MHD_HTTP_OK : MHD_HTTP_SERVICE_UNAVAILABLE,
@@ -118,7 +116,8 @@ static const struct socket_protocol api_protocol = {
 };
 
 static bool open_services(struct monitoring *monitoring, uv_loop_t *loop,
-                          const struct config *config, struct error *error)
+                          const struct config *config, struct web_sources sources,
+                          struct error *error)
 {
     if (config->metrics.port) {
         int descriptor = open_port(&config->metrics, "metrics", error);
@@ -141,7 +140,7 @@ static bool open_services(struct monitoring *monitoring, uv_loop_t *loop,
         int descriptor = open_port(&config->web, "web", error);
         if (descriptor < 0)
             return false;
-        monitoring->web = web_open(loop, descriptor, monitoring->snapshots, error);
+        monitoring->web = web_open(loop, descriptor, sources, error);
         if (!monitoring->web)
             return false;
     }
@@ -149,11 +148,11 @@ static bool open_services(struct monitoring *monitoring, uv_loop_t *loop,
 }
 
 struct monitoring *monitoring_open(uv_loop_t *loop, const struct config *config,
-                                   struct snapshot_source snapshots, struct error *error)
+                                   struct web_sources sources, struct error *error)
 {
     struct monitoring *monitoring = memory_new(sizeof *monitoring);
-    monitoring->snapshots = snapshots;
-    if (open_services(monitoring, loop, config, error))
+    monitoring->snapshots = sources.snapshots;
+    if (open_services(monitoring, loop, config, sources, error))
         return monitoring;
     monitoring_close(monitoring);
     return NULL;
@@ -163,12 +162,6 @@ void monitoring_configure(struct monitoring *monitoring, const struct config *co
 {
     if (monitoring->web)
         web_set_hosts(monitoring->web, &config->web_hosts);
-}
-
-void monitoring_record(struct monitoring *monitoring, const struct snapshot *snapshot)
-{
-    if (monitoring->web)
-        web_record(monitoring->web, snapshot);
 }
 
 void monitoring_close(struct monitoring *monitoring)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/config.h"
-#include "daemon/report/snapshot.h"
+#include "daemon/report/web/web.h"
 
 #include <uv.h>
 
@@ -17,13 +17,10 @@ const char *monitoring_address_text(char out[MONITORING_ADDRESS_SIZE],
 /* Opens the ports that `config` names, and keeps no pointer into it. It fails if an address cannot
  * be bound. */
 struct monitoring *monitoring_open(uv_loop_t *loop, const struct config *config,
-                                   struct snapshot_source snapshots, struct error *error);
+                                   struct web_sources sources, struct error *error);
 
 /* Applies the settings that need no restart. Call it at the start and at each reload. */
 void monitoring_configure(struct monitoring *monitoring, const struct config *config);
-
-/* Adds to the page's history. Call it once a second. */
-void monitoring_record(struct monitoring *monitoring, const struct snapshot *snapshot);
 
 /* Closes the ports. The memory is freed once the loop has run. */
 void monitoring_close(struct monitoring *monitoring);

@@ -144,7 +144,7 @@ void status_text_overview(const struct text_sink *sink, const json_t *status)
                      "shares:   %.0f accepted, %.0f rejected, %.0f stale; best %s; blocks %.0f",
                      status_text_number(shares, "accepted"), status_text_number(shares, "rejected"),
                      status_text_number(shares, "stale"),
-                     units_difficulty(status_text_number(status, "best_share")).text,
+                     units_difficulty(status_text_number(status, "best_hash")).text,
                      status_text_number(status, "blocks"));
     if (status_text_number(shares, "unanswered") + status_text_number(shares, "withheld") > 0)
         status_text_line(sink, TONE_PLAIN, "          %.0f unanswered, %.0f withheld, %.0f pending",

@@ -4,8 +4,8 @@
 #include "common/memory.h"
 #include "daemon/base/net/http.h"
 #include "daemon/report/json.h"
+#include "daemon/report/web/block_search.h"
 #include "daemon/report/web/files.h"
-#include "daemon/report/web/history.h"
 
 #include <arpa/inet.h>
 #include <stdlib.h>
@@ -22,9 +22,9 @@ struct cached_json {
 
 struct web {
     struct http_server *server;
-    struct snapshot_source snapshots;
+    struct web_sources sources;
+    struct block_search *blocks;
     struct host_names hosts;
-    struct history hour, day;
     struct cached_json status, history;
 };
 
@@ -65,13 +65,14 @@ static bool is_our_host(const struct web *web, const char *header)
 
 static json_t *make_status(const struct web *web)
 {
-    return status_to_json(web->snapshots.take(web->snapshots.context));
+    return status_to_json(web->sources.snapshots.take(web->sources.snapshots.context));
 }
 
 static json_t *make_history(const struct web *web)
 {
-    return json_pack("{s:i, s:o, s:o}", "format", STATUS_FORMAT, "hour",
-                     history_to_json(&web->hour), "day", history_to_json(&web->day));
+    json_t *history = history_to_json(web->sources.history);
+    json_object_set_new(history, "format", json_integer(STATUS_FORMAT));
+    return history;
 }
 
 static struct http_reply write_json(FILE *body, const struct web *web, struct cached_json *cached,
@@ -90,10 +91,11 @@ static struct http_reply write_json(FILE *body, const struct web *web, struct ca
     return (struct http_reply){MHD_HTTP_OK, "application/json"};
 }
 
-static struct http_reply answer(void *context, const char *host, const char *path, FILE *body)
+static struct http_reply answer(void *context, const struct http_request *request, FILE *body)
 {
     struct web *web = context;
-    if (!is_our_host(web, host)) {
+    const char *path = request->path;
+    if (!is_our_host(web, request->host)) {
         fputs("this host name is not allowed; use the address, or add the name to web_hosts in "
               "[monitoring]\n",
               body);
@@ -103,6 +105,8 @@ static struct http_reply answer(void *context, const char *host, const char *pat
         return write_json(body, web, &web->status, make_status);
     if (strcmp(path, "/history.json") == 0)
         return write_json(body, web, &web->history, make_history);
+    if (strcmp(path, "/blocks.json") == 0)
+        return block_search_answer(web->blocks, request, body);
     for (const struct web_file *file = web_files; file->path; file++) {
         if (strcmp(file->path, strcmp(path, "/") == 0 ? "/index.html" : path) == 0) {
             fwrite(file->bytes, 1, file->size, body);
@@ -113,21 +117,19 @@ static struct http_reply answer(void *context, const char *host, const char *pat
     return (struct http_reply){MHD_HTTP_NOT_FOUND, HTTP_PLAIN_TEXT};
 }
 
-struct web *web_open(uv_loop_t *loop, int descriptor, struct snapshot_source snapshots,
+struct web *web_open(uv_loop_t *loop, int descriptor, struct web_sources sources,
                      struct error *error)
 {
     struct web *web = memory_new(sizeof *web);
-    web->snapshots = snapshots;
-    web->hour.span = 60 * 60;
-    web->day.span = 24 * 60 * 60;
-    history_add(&web->hour, clock_unix(), 0);
-    history_add(&web->day, clock_unix(), 0);
+    web->sources = sources;
     struct http_site site = {.key = "web", .headers = headers, .context = web, .answer = answer};
     web->server = http_server_open(loop, descriptor, &site, error);
-    if (web->server)
-        return web;
-    free(web);
-    return NULL;
+    if (!web->server) {
+        free(web);
+        return NULL;
+    }
+    web->blocks = block_search_open(loop, web->server, sources.state_dir);
+    return web;
 }
 
 void web_set_hosts(struct web *web, const struct host_names *hosts)
@@ -135,14 +137,9 @@ void web_set_hosts(struct web *web, const struct host_names *hosts)
     web->hosts = *hosts;
 }
 
-void web_record(struct web *web, const struct snapshot *snapshot)
-{
-    history_add(&web->hour, snapshot->time, snapshot->rates.now);
-    history_add(&web->day, snapshot->time, snapshot->rates.now);
-}
-
 void web_close(struct web *web)
 {
+    block_search_close(web->blocks);
     http_server_close(web->server);
     free(web->status.text);
     free(web->history.text);

@@ -8,6 +8,8 @@ import subprocess
 
 import pytest
 
+from support import state
+from support.block_tree import shown
 from support.clients import get
 from support.program import BINARY, PATIENCE, ROOT, free_port, wait_for
 from support.v1_pool import Pool
@@ -84,6 +86,27 @@ def test_slow_and_numerous_clients_hold_up_neither_mining_nor_a_reader(served):
     assert get(port, "/")[0] == 200 and daemon.stop() == 0
     for client in clients:
         client.close()
+
+
+def test_blocks_are_listed_in_pages_and_bad_arguments_are_named(served):
+    daemon, _, port = served
+    daemon.stop()
+    blocks = list(state.made_up_chain(25))
+    state.add_history(daemon.program, daemon.state_dir, blocks)
+    daemon.start()
+
+    def heights(query):
+        page = json.loads(get(port, f"/blocks.json?{query}")[1])
+        return [each["height"] for each in page["blocks"]], page["has_more"]
+
+    assert heights("") == (list(range(25, 15, -1)), True)
+    assert heights(f"after={shown(blocks[3][1])}&limit=3") == ([3, 2, 1], False)
+    assert heights("height=7") == heights(f"hash={shown(blocks[6][1]).upper()}") == ([7], False)
+    assert heights("state=lost") == heights("height=26") == ([], False)
+    for query in ("state=gone", "height=-1", "height=1e3", "limit=0", "limit=101", "hash=00",
+                  "after=%27"):
+        status, text = get(port, f"/blocks.json?{query}")[:2]
+        assert status == 400 and text.startswith(query.partition("=")[0]), query
 
 
 def test_the_demo_serves_the_page_on_loopback_only_and_prints_its_address(hashwarp):

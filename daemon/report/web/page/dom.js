@@ -27,10 +27,15 @@ export function find(selector) {
     return /** @type {HTMLElement} */ (document.querySelector(selector));
 }
 
-/** @type {(node: Node) => boolean} */
-function isSelected(node) {
+/**
+ * Returns whether a node that is out of date must stay, and then says so on the page.
+ * @type {(node: Node) => boolean}
+ */
+function holdIfSelected(node) {
     const selection = getSelection();
-    return !!selection && !selection.isCollapsed && selection.containsNode(node, true);
+    const isHeld = !!selection && !selection.isCollapsed && selection.containsNode(node, true);
+    if (isHeld) find('#held').hidden = false;
+    return isHeld;
 }
 
 /**
@@ -77,7 +82,7 @@ function updateChildren(shown, wanted, keeps) {
  * @type {(selector: string, children: Content[]) => void}
  */
 export function update(selector, children) {
-    updateChildren(find(selector), html('div', {}, ...children), isSelected);
+    updateChildren(find(selector), html('div', {}, ...children), holdIfSelected);
 }
 
 /**

@@ -60,6 +60,24 @@ export function roughly(value) {
         'en', {notation, compactDisplay: 'long', maximumSignificantDigits: 2});
 }
 
+/**
+ * Returns an expected amount of coins, which may be a tiny part of one.
+ * @type {(value: number) => string}
+ */
+export function quantity(value) {
+    return value && (value < 1e-6 || value >= 1e15) ? scientific(value) : significant(value, 3);
+}
+
+/**
+ * Returns a sum of money. The daemon does not know its currency.
+ * @type {(value: number) => string}
+ */
+export function price(value) {
+    if (value >= 1e6) return roughly(value);
+    if (value && value < 0.1) return quantity(value);
+    return value.toLocaleString('en', {minimumFractionDigits: 2, maximumFractionDigits: 2});
+}
+
 /** @type {(seconds: number|null) => string} */
 export function duration(seconds) {
     /** @type {[number, string][]} */
@@ -85,14 +103,55 @@ export function clock(unixTime) {
     return new Date(1000 * unixTime).toTimeString().slice(0, 'hh:mm:ss'.length);
 }
 
+/** @type {(unixTime: number) => string} */
+export function date(unixTime) {
+    const when = new Date(1000 * unixTime);
+    const isOld = Math.abs(Date.now() - +when) > 1000 * YEAR / 2;
+    return when.toLocaleDateString(
+        'en-GB', {day: 'numeric', month: 'short', year: isOld ? 'numeric' : undefined});
+}
+
 /**
  * Returns the time of day, with the date unless that is today.
  * @type {(unixTime: number) => string}
  */
 export function moment(unixTime) {
-    const date = new Date(1000 * unixTime);
-    if (date.toDateString() === new Date().toDateString()) return clock(unixTime);
-    return `${date.toLocaleDateString('en-GB', {dateStyle: 'medium'})}, ${clock(unixTime)}`;
+    const isToday = date(unixTime) === date(Date.now() / 1000);
+    return isToday ? clock(unixTime) : `${date(unixTime)}, ${clock(unixTime)}`;
+}
+
+/**
+ * Returns the same without the seconds.
+ * @type {(unixTime: number) => string}
+ */
+export function roughMoment(unixTime) {
+    return moment(unixTime).slice(0, -':ss'.length);
+}
+
+/**
+ * Returns a range of time: a short one to the second, and a longer one with its date.
+ * @type {(start: number, stop: number) => string}
+ */
+export function range(start, stop) {
+    if (stop - start < 60) return `${moment(start)}–${clock(stop)}`;
+    const [from, to] = [start, stop].map(time => clock(time).slice(0, 'hh:mm'.length));
+    return `${date(start)}, ${from}–${to}`;
+}
+
+/**
+ * Returns one of the daemon's amounts, such as "12345.5 BTC", with separators between thousands.
+ * @type {(text: string) => string}
+ */
+export function amount(text) {
+    return text.replace(/^\d+/, whole => BigInt(whole).toLocaleString('en'));
+}
+
+/**
+ * Returns a line of the daemon's with a capital, unless it begins with a name such as "gpu0".
+ * @type {(line: string) => string}
+ */
+export function capitalized(line) {
+    return line.replace(/^[a-z]+[ ,]/, word => word[0].toUpperCase() + word.slice(1));
 }
 
 /**

@@ -1,8 +1,9 @@
-// The top of the page: is it working, how fast, where, for whom, and with what chances.
+// The top of the page: is it working, how fast, where, for whom, and when is the next block due.
 
-import {html, svg} from './dom.js';
+import {html} from './dom.js';
 import * as format from './format.js';
-import {figure, heading, icon, note, toneOf} from './parts.js';
+import {reasonOf} from './lists.js';
+import {figure, icon, joined, note, toneOf} from './parts.js';
 
 /** @type {Record<string, string>} */
 const HEADLINES = {
@@ -15,20 +16,43 @@ const HEADLINES = {
 };
 
 /**
- * A node rests for its block_interval, and until it has judged our last block.
- * @type {(pool: Pool) => boolean}
+ * Returns the pools that get the work, or would if a device were mining.
+ * @type {(status: Status) => Pool[]}
  */
-function isResting(pool) {
-    return pool.state === 'resting';
+function chosenPools({pools}) {
+    return pools.filter(pool => pool.active);
 }
 
-/** @type {(status: Status, problems: Problem[]) => [Tone, string]} */
-export function headlineOf(status, problems) {
-    if (status.state === 'mining' && problems.length)
-        return ['warn', `Mining, with ${format.counted(problems.length, 'problem')}`];
-    if (status.state === 'waiting' && status.pools.some(isResting))
-        return [problems.length ? 'warn' : 'good', 'Resting between blocks'];
-    return [toneOf(status.state), HEADLINES[status.state] ?? status.state];
+/**
+ * A node rests to keep its pace, and until it has judged our last block.
+ * @type {(status: Status) => boolean}
+ */
+function isResting(status) {
+    const pools = chosenPools(status);
+    return pools.length > 0 && pools.every(pool => pool.state === 'resting');
+}
+
+/** @type {(status: Status) => [Tone, string]} */
+export function headlineOf(status) {
+    const {state, problems, devices} = status;
+    const isWell = state === 'mining' || (state === 'waiting' && isResting(status));
+    const words = state === 'mining' ? 'Mining' : 'Resting between blocks';
+    if (isWell && problems.length)
+        return ['warn', `${words}, with ${format.counted(problems.length, 'problem')}`];
+    if (isWell) return ['good', words];
+    if (state === 'paused' && !devices.some(device => device.state === 'paused'))
+        return ['warn', 'Cooling down'];
+    return [toneOf(state), HEADLINES[state] ?? state];
+}
+
+/** @type {(status: Status) => Element} */
+function showRemark({state, devices, uptime, hashrate_15m: average}) {
+    const paused = devices.filter(device => device.state === 'paused');
+    const reasons = [...new Set(paused.map(reasonOf))];
+    if (state !== 'paused' || reasons.length !== 1)
+        return note(`${format.rate(average)} on average${uptime > 900 ? ' over 15 min' : ''}`);
+    return reasons[0] ? note(format.capitalized(reasons[0])) :
+                        note('To mine again, run ', html('code', {}, 'hashwarp resume'));
 }
 
 /** @type {(status: Status, tone: Tone, words: string) => Content[]} */
@@ -37,53 +61,63 @@ export function showHeadline(status, tone, words) {
     return [
         html('h2', {id: 'state', class: tone}, icon(tone), words),
         html('p', {id: 'speed', class: 'rate'}, number, html('small', {}, ` ${unit}`)),
-        note(`${format.rate(status.hashrate_15m)} on average${
-            status.uptime > 900 ? ' over 15 min' : ''}`),
+        showRemark(status),
     ];
 }
 
-/** @type {(pools: Pool[]) => Element} */
-function showPlace(pools) {
+/** @type {(status: Status, pools: Pool[]) => Element} */
+function showPlace({state}, pools) {
+    const name = state === 'mining' ? 'Mining on' : 'Set to mine on';
+    if (!pools.length) return figure(name, 'No pool yet', 'None has a job to give');
     const chains = new Set(pools.filter(pool => pool.chain_title)
                                .map(pool => `${pool.chain_title} ${pool.network}`.trim()));
-    const height = pools.length === 1 && pools[0].payout.height;
-    const details = [
-        pools.length === 1 && (pools[0].protocol === 'node' ? 'Your node' : 'A pool'),
-        [...chains].join(', '),
-        height && `block ${format.count(height)}`,
-    ];
+    const [{protocol, payout}] = pools, isAlone = pools.length === 1;
     return figure(
-        'Mining on', format.list(pools.map(pool => pool.name)) || 'No pool',
-        pools.length ? details.filter(Boolean).join(' · ') : 'None has a job to give');
+        name, format.list(pools.map(pool => pool.name)),
+        joined(
+            isAlone && (protocol === 'node' ? 'Your node' : 'A pool'), [...chains].join(', '),
+            isAlone && payout.height && `block ${format.count(payout.height)}`));
+}
+
+/**
+ * This is how `hashwarp demo` sets up its own pool.
+ * @type {(pool: Pool) => boolean}
+ */
+export function isDemo({name, user, url}) {
+    return name === 'demo' && user === 'demo' && url.includes('//127.0.0.1:');
 }
 
 /**
  * Returns who is paid, and how.
  * @type {(pool: Pool) => [string, string]}
  */
-function payee({payout, user, protocol, state}) {
+function payee(pool) {
+    const {payout, user, protocol, state} = pool;
+    if (isDemo(pool)) return ['No one', 'This is the demo, and its shares are worth nothing'];
     if (payout.paid && payout.reward) {
         const part = format.significant(100 * payout.paid / payout.reward, 4);
         return [payout.address, `${part}% of each block’s reward, directly`];
     }
-    if (payout.is_solo && payout.paid === 0)
+    if (payout.is_solo && payout.paid === 0 && payout.reward)
         return ['Someone else', 'The job pays nothing to your address'];
-    if (state === 'resting') return ['Not known yet', 'That comes with the first job'];
+    if (payout.reward === 0) return ['No one', 'This block has no reward'];
+    if (state === 'resting' && !payout.decoded)
+        return ['Not known yet', 'That comes with the first job'];
     if (protocol === 'node') return ['The node’s choice', 'The node made the coinbase'];
     if (payout.warning) return [payout.address || user, 'Not checked against the job'];
-    return [user, 'Your account, which the pool pays later'];
+    return [user, 'Your account; any payment is up to the pool'];
 }
 
 /** @type {(pools: Pool[]) => Element} */
 function showPayee(pools) {
+    if (!pools.length) return figure('Paid to', 'No one', 'Nothing is mined');
     const payees = pools.map(payee);
-    const names = format.list([...new Set(payees.map(([name]) => name))]);
+    const names = [...new Set(payees.map(([name]) => name))];
     const ways = [...new Set(payees.map(([, way]) => way))];
-    const isAddress = pools.some(
-        ({payout}) => payout.paid || (payout.address && payout.warning && !payout.decoded));
+    const isAddress = pools.some(({payout}) => names.includes(payout.address));
     return figure(
-        'Paid to', isAddress ? html('code', {}, names) : names || 'No one',
-        ways.length > 1 ? 'Each pool pays in its own way' : ways[0] ?? 'Nothing is mined');
+        'Paid to', isAddress ? html('code', {}, format.list(names)) : format.list(names),
+        ways.length > 1 ? 'Each pool pays in its own way' : ways[0]);
 }
 
 /** @type {(seconds: number|null) => string} */
@@ -92,73 +126,30 @@ function expected(seconds) {
     return seconds < 1 ? 'Within a second' : `In about ${format.duration(seconds)}`;
 }
 
+/** @type {(status: Status, pools: Pool[]) => Element} */
+function showNextBlock(status, pools) {
+    const seconds = status.expected_block_time;
+    if (status.state !== 'waiting' || !isResting(status))
+        return figure('Next block', expected(seconds), seconds ? 'On average; it is luck' : '');
+    const until = Math.min(...pools.map(pool => pool.rest_until ?? Infinity));
+    return figure(
+        'Next block', 'After this rest',
+        until < Infinity ? `It ends in ${format.duration(Math.max(1, until - status.time))}, ` +
+                `at ${format.moment(until)}` :
+                           '');
+}
+
 /** @type {(status: Status) => Content[]} */
 export function showFacts(status) {
-    const active = status.pools.filter(pool => pool.active);
-    const pools = active.length ? active : status.pools.filter(isResting);
+    const pools = chosenPools(status);
     const reward = pools.length === 1 && pools[0].reward_text;
     const shares = status.shares.accepted ?
         `${format.count(status.shares.accepted)} accepted so far` :
         'None accepted yet';
+    const hasShares = status.pools.some(pool => pool.protocol !== 'node');
     return [html(
-        'dl', {}, showPlace(pools), showPayee(pools),
-        reward ? figure('A block pays', reward, 'With its transactions’ fees') :
-                 figure('Next share', expected(status.expected_share_time), shares),
-        pools.length > 0 && pools.every(isResting) ?
-            figure('Next block', 'After this rest') :
-            figure('Next block', expected(status.expected_block_time), 'On average; it is luck'))];
-}
-
-/**
- * Returns how many leading zero bits a hash of this difficulty has.
- * @type {(difficulty: number) => number}
- */
-function zeroBits(difficulty) {
-    return Math.max(0, 32 + Math.log2(difficulty));
-}
-
-/** @type {(status: Status) => Content[]} */
-function showBestShare(status) {
-    const best = status.best_share;
-    const pool = status.pools.find(each => each.active) ?? status.pools.find(each => each.up);
-    const needed = pool?.network_difficulty ?? null;
-    const part = best && needed ? Math.min(1, zeroBits(best) / (zeroBits(needed) || 1)) : 0;
-    let words =
-        best ? 'The network’s difficulty comes with a job.' : 'No share has been found yet.';
-    if (best && needed)
-        words = best >= needed ? 'That is enough for a block.' :
-                                 `A block needs ${format.roughly(needed / best)} times as much. ` +
-                'The scale is logarithmic.';
-    return [
-        html('h2', {}, 'Best share'),
-        html(
-            'dl', {class: 'figures'}, figure('This run', format.difficulty(best)),
-            status.lifetime.best_share > 1.001 * best &&
-                figure('Ever', format.difficulty(status.lifetime.best_share)),
-            figure('Network', format.difficulty(needed))),
-        svg('svg', {class: 'bar', 'aria-hidden': 'true'},
-            svg('rect', {width: '100%', height: 8, rx: 4}),
-            svg('rect', {width: `${100 * part}%`, height: 8, rx: 4})),
-        note(words),
-    ];
-}
-
-/**
- * Blocks are a Poisson process, so the chance of one or more in a time t is 1 - exp(-t / mean).
- * @type {(status: Status) => Content[]}
- */
-export function showOdds(status) {
-    const mean = status.expected_block_time;
-    const spans = {
-        'In a day': format.DAY,
-        'In a month': format.YEAR / 12,
-        'In a year': format.YEAR
-    };
-    const chances = Object.entries(spans).map(
-        ([name, span]) => figure(name, mean ? format.chance(-Math.expm1(-span / mean)) : '–'));
-    return [
-        heading('Chance of a block'),
-        html('dl', {id: 'chances'}, ...chances),
-        ...showBestShare(status),
-    ];
+        'dl', {}, showPlace(status, pools), showPayee(pools),
+        reward ? figure('A block pays', format.amount(reward), 'With its transactions’ fees') :
+                 hasShares && figure('Next share', expected(status.expected_share_time), shares),
+        showNextBlock(status, pools))];
 }

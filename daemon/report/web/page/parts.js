@@ -48,6 +48,25 @@ export function reason(tone, text) {
     return text && html('p', {class: `reason ${tone}`, 'data-key': 'reason'}, text);
 }
 
+/** @type {(title: string, state: string) => Element} */
+export function titled(title, state) {
+    return html('div', {class: 'heading'}, html('h3', {}, title), badge(state));
+}
+
+/** @type {(rows: Element[], otherwise: string) => Element} */
+export function showRows(rows, otherwise) {
+    return rows.length ? html('ul', {class: 'rows'}, ...rows) :
+                         html('p', {class: 'empty'}, otherwise);
+}
+
+/**
+ * Joins those of the details that there are.
+ * @type {(...details: (string|number|boolean|null|undefined)[]) => string}
+ */
+export function joined(...details) {
+    return details.filter(Boolean).join(' · ');
+}
+
 /** @type {(title: string, remark?: string) => Element} */
 export function heading(title, remark = '') {
     return html('div', {class: 'heading'}, html('h2', {}, title), note(remark));

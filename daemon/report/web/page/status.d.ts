@@ -1,5 +1,5 @@
-// The parts of status.json and history.json that the page reads; docs/monitoring.md describes
-// them. This file is for the type checker, and is not served.
+// The parts of the daemon's replies that the page reads; docs/monitoring.md and docs/web.md
+// describe them. This file is for the type checker, and is not served.
 
 type Tone = 'good'|'warn'|'bad'|'plain';
 type Content = Node|string|false;
@@ -18,6 +18,7 @@ interface Device {
     state: string;
     reason: string;
     hashrate: number;
+    paused_until: number|null;
     hardware_errors: number;
     temperature: number|null;
     power: number|null;
@@ -31,7 +32,6 @@ interface Payout {
     paid: number|null;
     address: string;
     is_solo: boolean;
-    is_short: boolean;
     warning: string;
 }
 
@@ -44,6 +44,9 @@ interface Pool {
     network: string|null;
     reward_text: string|null;
     checked: boolean|null;
+    coins_per_day: number|null;
+    cost_per_block: number|null;
+    rest_until: number|null;
     state: string;
     active: boolean;
     up: boolean;
@@ -68,11 +71,27 @@ interface FoundBlock {
     waiting: boolean;
 }
 
-interface Webhook {
-    name: string;
-    waiting: number;
-    last_delivery: number|null;
-    error: string;
+interface Total {
+    coin: string;
+    chain: string;
+    chain_title: string;
+    network: string;
+    genesis: string;
+    blocks: number;
+    confirmed_units: number;
+    maturing_units: number;
+    confirmed_text: string;
+    maturing_text: string;
+}
+
+interface Problem {
+    kind: string;
+    subject: string|null;
+    severity: string;
+    since: number;
+    title: string;
+    cause: string;
+    advice: string;
 }
 
 interface Status {
@@ -85,39 +104,42 @@ interface Status {
     hashrate_1m: number;
     hashrate_15m: number;
     shares: Shares;
-    best_share: number;
+    best_hash: number;
     last_accepted: number|null;
     expected_share_time: number|null;
     expected_block_time: number|null;
-    lifetime: {best_share: number};
+    power: number|null;
+    energy_joules: number|null;
+    electricity_price: number|null;
+    cost_per_day: number|null;
+    lifetime: {best_share: number, energy_joules: number|null};
     devices: Device[];
     pools: Pool[];
     found_blocks: FoundBlock[];
     block_states: Record<string, number>;
-    block_warning: string;
-    warnings: {kind: string, text: string}[];
-    notify: Webhook[];
-    recent_shares: {verdict: string, pool: string}[];
+    totals: Total[];
+    problems: Problem[];
     events: {time: number, level: string, text: string}[];
-    history: number[];
 }
 
-// Rates at even steps, oldest first, of which the last is at the Unix time `end`. Where nothing
-// was mined, the rate is 0.
+// Points at even steps, oldest first, of which the last begins at the Unix time `end`.
 interface Series {
     step: number;
     end: number;
     rates: number[];
+    mining: number[];
+    resting: number[];
+    stalled: number[];
 }
 
-interface RateHistory {
-    hour: Series;
-    day: Series;
+type Span = 'minutes'|'hour'|'day'|'week'|'month';
+type RateHistory = Record<Span, Series>&{time: number};
+
+interface BlockPage {
+    blocks: FoundBlock[];
+    has_more: boolean;
 }
 
-interface Problem {
-    tone: Tone;
-    title: string;
-    cause: string;
-    fix: string;  // commands are between backquotes; it holds no foreign text
-}
+// The rest is the page's own. A point has the seconds that it spent on each activity.
+type Activity = 'mining'|'resting'|'stalled'|'absent';
+type Point = Record<Activity, number>&{start: number, stop: number, rate: number, running: number};
