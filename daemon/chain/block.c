@@ -33,10 +33,11 @@ char *block_serialize(const struct job *job, const uint8_t header[HEADER_SIZE],
     }
     writer_put(&out, coinbase + job->coinbase_size - 4, 4);
 
-    char *front = hex_encode(memory_new(HEX_SIZE(out.size)), out.bytes, out.size);
     const char *signature = template->recipe.identity.chain->has_block_signature ? "00" : "";
-    char *block = memory_format("%s%s%s", front, template->transactions, signature);
-    free(front);
+    char *block =
+        memory_new(HEX_SIZE(out.size) + strlen(template->transactions) + strlen(signature));
+    hex_encode(block, out.bytes, out.size);
+    stpcpy(stpcpy(block + 2 * out.size, template->transactions), signature);
     free(out.bytes);
     free(coinbase);
     return block;

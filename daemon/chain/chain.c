@@ -34,36 +34,92 @@ bool chain_check_name(const char *name, struct error *error)
     return false;
 }
 
-static const struct chain_network *network_of(const struct chain *chain, const char *first_block)
+unsigned chain_rpc_port_beside(unsigned peer_port)
 {
-    for (size_t i = 0; i < CHAIN_MAX_NETWORKS; i++)
-        if (chain->networks[i].first_block &&
-            strcmp(chain->networks[i].first_block, first_block) == 0)
-            return &chain->networks[i];
+    for (const struct chain *chain = chains; chain->name; chain++)
+        for (size_t i = 0; i < CHAIN_MAX_NETWORKS; i++)
+            if (chain->networks[i].peer_port == peer_port)
+                return chain->networks[i].rpc_port;
+    return 0;
+}
+
+static bool is_main(const char *network)
+{
+    return strncmp(network, "main", 4) == 0; /* btcd says "mainnet" */
+}
+
+/* Returns the chain's network that has the node's genesis block, and its landmark if it has one. */
+static const struct chain_network *network_of(const struct chain *chain,
+                                              const struct chain_evidence *evidence)
+{
+    for (const struct chain_network *network = chain->networks;
+         network < chain->networks + CHAIN_MAX_NETWORKS; network++)
+        if (network->genesis && strcmp(network->genesis, evidence->genesis) == 0 &&
+            (!network->landmark || strcmp(network->landmark, evidence->landmarks[0]) == 0 ||
+             strcmp(network->landmark, evidence->landmarks[1]) == 0))
+            return network;
     return NULL;
 }
 
-/* Several chains began as Bitcoin, so the user agent goes before the first block. */
-static const struct chain *recognize(const struct chain_evidence *evidence)
+static bool has_own_agent(const struct chain *chain, const char *agent)
 {
-    for (const struct chain *chain = chains; chain->name; chain++)
-        for (size_t i = 0; i < CHAIN_MAX_AGENTS && chain->agents[i]; i++)
-            if (strstr(evidence->agent, chain->agents[i]))
-                return chain;
-    if (evidence->knows_method_of)
-        return evidence->knows_method_of;
-    /* Core and Knots say "Satoshi", and btcd says nothing or its own name. */
-    const char *agent = evidence->agent;
-    bool may_be_bitcoin = !*agent || strstr(agent, "/Satoshi:") || strstr(agent, "/btcd:");
-    for (const struct chain *chain = chains; chain->name; chain++)
-        if (network_of(chain, evidence->first_block) && (chain != bitcoin || may_be_bitcoin))
-            return chain;
-    return &chain_unknown;
+    for (size_t i = 0; i < CHAIN_MAX_AGENTS && chain->agents[i]; i++)
+        if (strstr(agent, chain->agents[i]))
+            return true;
+    return false;
 }
 
-bool chain_looks_like_bitcoin(const struct chain_evidence *evidence)
+/* How well the evidence fits a row, from the worst to the best. */
+enum fit {
+    FIT_NONE,
+    FIT_GENESIS, /* and the user agent does not speak against it */
+    FIT_METHOD,
+    FIT_AGENT, /* and, on a main network, the genesis block does not speak against it */
+    FIT_LANDMARK,
+};
+
+static enum fit fit_of(const struct chain *chain, const struct chain_evidence *evidence)
 {
-    return recognize(evidence) == bitcoin;
+    const struct chain_network *network = network_of(chain, evidence);
+    const char *agent = evidence->agent;
+    if (network && network->landmark)
+        return FIT_LANDMARK;
+    if (has_own_agent(chain, agent))
+        return network || !*evidence->genesis || !is_main(evidence->network) ? FIT_AGENT : FIT_NONE;
+    if (evidence->knows_method_of == chain)
+        return FIT_METHOD;
+    bool is_core = strstr(agent, "/Satoshi:") || strstr(agent, "/btcd:");
+    return network && (!*agent || chain->has_any_agent || (is_core && !chain->agents[0]))
+               ? FIT_GENESIS
+               : FIT_NONE;
+}
+
+/* Where two rows fit equally well, we do not know the chain. */
+static const struct chain *recognize(const struct chain_evidence *evidence)
+{
+    const struct chain *found = &chain_unknown;
+    enum fit best = FIT_NONE;
+    for (const struct chain *chain = chains; chain->name; chain++) {
+        enum fit fit = fit_of(chain, evidence);
+        if (fit >= best)
+            found = fit > best ? chain : &chain_unknown;
+        best = fit > best ? fit : best;
+    }
+    return found;
+}
+
+bool chain_needs_methods_tried(const struct chain_evidence *evidence)
+{
+    return recognize(evidence) == bitcoin && fit_of(bitcoin, evidence) == FIT_GENESIS;
+}
+
+const struct chain_refusal *chain_refusal_for(const struct chain_evidence *evidence)
+{
+    for (const struct chain_refusal *refusal = chain_refusals; refusal->genesis; refusal++)
+        if (strcmp(evidence->genesis, refusal->genesis) == 0 &&
+            strstr(evidence->agent, refusal->agent))
+            return refusal;
+    return NULL;
 }
 
 bool chain_identify(struct chain_identity *out, const struct chain_evidence *evidence,
@@ -71,23 +127,24 @@ bool chain_identify(struct chain_identity *out, const struct chain_evidence *evi
 {
     const struct chain_network *wanted = bitcoin_test_network(name);
     const struct chain *found = recognize(evidence), *named = wanted ? bitcoin : chain_named(name);
-    const struct chain_network *network = network_of(found, evidence->first_block);
+    const struct chain_network *network = network_of(found, evidence);
     out->chain = named == &chain_unknown ? found : named;
-    memcpy(out->first_block, evidence->first_block, sizeof out->first_block);
+    memcpy(out->first_block, evidence->genesis, sizeof out->first_block);
     snprintf(out->network, sizeof out->network, "%s",
              *evidence->network || !network ? evidence->network : network->name);
 
-    /* Bitcoin's first blocks are no proof against a fork that the user has named. */
-    bool is_other_chain = found != out->chain && found != &chain_unknown && found != bitcoin;
+    /* Forks keep Bitcoin's test networks, so those are no proof against the user's word. */
+    bool is_other_chain =
+        found != out->chain && found != &chain_unknown && !chain_needs_methods_tried(evidence);
     bool is_other_network = wanted && network && network != wanted;
     return (!is_other_chain && !is_other_network) ||
-           error_set(error, "chain is \"%s\", but the node is on %s (%s); fix the key or the URL",
-                     name, found->title, out->network);
+           error_set(error, "chain is \"%s\", but the node is on %s (%s)", name, found->title,
+                     out->network);
 }
 
 bool chain_is_test(const struct chain_identity *identity)
 {
-    return *identity->network && strncmp(identity->network, "main", 4) != 0;
+    return *identity->network && !is_main(identity->network);
 }
 
 uint32_t chain_mature_confirmations(const struct chain_identity *identity)

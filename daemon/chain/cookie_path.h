@@ -3,12 +3,15 @@
 
 #include "config/config.h"
 
-/* Returns the Unix time at which a file was written, or NAN if there is no such file. */
-typedef double cookie_time_reader(const char *path);
+struct cookie_files {
+    bool (*exists)(const char *path);
+    char *(*read)(const char *path); /* returns a text that the caller frees, or NULL */
+};
 
-/* Gives the path of the cookie under `home`, which may be NULL, for the node at `port`. Where that
- * is the default port of some networks, it is the newest of their cookies, since only a node that
- * crashed leaves its own behind. With any other port, there must be only one cookie. `chain_name`
- * is the `chain` key, which narrows the search. */
+/* Gives the path of the cookie under `home`, which may be NULL, for the node at `port`. A cookie is
+ * a secret, so its own node must use that port: by the `rpcport` in its configuration file, or else
+ * by default. It fails if several cookies fit. `chain_name` is the `chain` key, which narrows the
+ * search. */
 bool cookie_path_find(char out[CONFIG_PATH_SIZE], const char *home, unsigned port,
-                      const char *chain_name, cookie_time_reader *time_of, struct error *error);
+                      const char *chain_name, const struct cookie_files *files,
+                      struct error *error);

@@ -115,28 +115,50 @@ static bool read_id(uint8_t id[HASH_SIZE], const json_t *transaction, const char
     return is_read;
 }
 
-static bool read_transactions(struct block_template *template, const json_t *list,
+/* BIP 145 leaves the witness commitment to the miner, but nodes supply it. */
+static bool has_witness(const json_t *transaction)
+{
+    const char *id = text_at(transaction, "txid"), *whole = text_at(transaction, "hash");
+    return *id && *whole && strcmp(id, whole) != 0;
+}
+
+/* Copies the transaction's data to `*end`, which it moves on. */
+static bool read_transaction(struct block_template *template, char **end, uint8_t id[HASH_SIZE],
+                             const struct template_transaction *transaction)
+{
+    if (!transaction->digits || transaction->digits % 2)
+        return false;
+    const char *data = memcpy(*end, transaction->data, transaction->digits); /* a NUL follows */
+    *end += transaction->digits;
+    template->fees += (double)json_integer_value(json_object_get(transaction->fields, "fee"));
+    return read_id(id, transaction->fields, data, transaction->digits / 2);
+}
+
+static bool read_transactions(struct block_template *template, const json_t *result,
                               struct template_json json, struct error *error)
 {
-    if (list && !json_is_array(list)) /* BIP 22 lets a node leave it out */
+    if (!template_json_is_list(&json, json_object_get(result, "transactions")))
         return error_set(error, "\"transactions\" is not a list");
-    size_t count = json_array_size(list), done = 0;
-    uint8_t(*ids)[HASH_SIZE] = memory_new((1 + count) * HASH_SIZE);
-    for (char *end = template->transactions; done < count; done++) {
-        const json_t *transaction = json_array_get(list, done);
-        const char *data;
-        size_t digits = template_json_digits(&json, json_object_get(transaction, "data"), &data);
-        if (!digits || digits % 2 || digits > json.size - (size_t)(end - template->transactions))
-            break;
-        data = memcpy(end, data, digits); /* where a NUL follows it */
-        end += digits;
-        if (!read_id(ids[1 + done], transaction, data, digits / 2))
-            break;
+    bool forbids_witnesses =
+        !template->plan.commitment.size && has_item(json_object_get(result, "rules"), "!segwit");
+    size_t count = 0, capacity = 1;
+    uint8_t(*ids)[HASH_SIZE] = memory_new(HASH_SIZE);
+    char *end = template->transactions;
+    bool is_read = true;
+    for (struct template_transaction each; is_read && template_json_next(&json, &each);) {
+        if (++count == capacity)
+            ids = memory_resize(ids, (capacity *= 2) * HASH_SIZE);
+        if (forbids_witnesses && has_witness(each.fields))
+            is_read = error_set(error, "it has witnesses, but no \"default_witness_commitment\"");
+        else if (!read_transaction(template, &end, ids[count], &each))
+            is_read = error_set(error, "transaction %zu is malformed", count);
+        json_decref(each.fields);
     }
     template->transaction_count = count;
-    find_branches(&template->job, ids, 1 + count);
+    if (is_read)
+        find_branches(&template->job, ids, 1 + count);
     free(ids);
-    return done == count || error_set(error, "transaction %zu is malformed", done + 1);
+    return is_read;
 }
 
 /* BIP 9: a rule marked with "!" changes how a block is built. */
@@ -239,22 +261,6 @@ static bool read_challenge(struct block_template *template, const json_t *result
            error_set(error, "a signet block needs \"default_witness_commitment\"");
 }
 
-/* BIP 145 leaves the commitment to the miner, but nodes supply it. */
-static bool check_witnesses(const struct block_template *template, const json_t *result,
-                            struct error *error)
-{
-    if (template->plan.commitment.size || !has_item(json_object_get(result, "rules"), "!segwit"))
-        return true;
-    size_t i;
-    const json_t *transaction;
-    json_array_foreach (json_object_get(result, "transactions"), i, transaction) {
-        const char *id = text_at(transaction, "txid"), *whole = text_at(transaction, "hash");
-        if (*id && *whole && strcmp(id, whole) != 0)
-            return error_set(error, "it has witnesses, but no \"default_witness_commitment\"");
-    }
-    return true;
-}
-
 /* A node's own coinbase may hold outputs that its chain requires. BIP 23 lets us replace it only
  * where the template says so. */
 static bool check_given_coinbase(const json_t *result, struct error *error)
@@ -288,8 +294,7 @@ struct block_template *template_read(const json_t *result, struct template_json 
         read_header(template, result, error) &&
         read_real_time_target(&template->job, result, error) &&
         build_coinbase(template, result, error) && read_challenge(template, result, error) &&
-        check_witnesses(template, result, error) &&
-        read_transactions(template, json_object_get(result, "transactions"), json, error))
+        read_transactions(template, result, json, error))
         return template;
     error_format(error, "its template cannot be used: %s", error->message);
     free(template);

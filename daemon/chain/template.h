@@ -37,6 +37,7 @@ struct block_template {
     struct coinbase_plan plan;
     uint8_t coinbase[COINBASE_MAX_SIZE];
     size_t transaction_count;
+    double fees;         /* of those, in the chain's smallest unit */
     char transactions[]; /* all but the coinbase, in hexadecimal */
 };
 

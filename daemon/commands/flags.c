@@ -35,6 +35,8 @@ const struct flag_entry flags_table[] = {
     {FLAG_POOL, {"--chain"}, "NAME", "a node's chain, if it is not recognised", KEY("chain")},
     {FLAG_POOL, {"--block-interval"}, "SECONDS", "the least time from a node's tip to our block",
      KEY("block_interval")},
+    {FLAG_POOL, {"--max-difficulty"}, "N", "pace a test network to keep its difficulty under this",
+     KEY("max_difficulty")},
     {FLAG_POOL, {"--wallet"}, "NAME", "the node's wallet that signs signet blocks", KEY("wallet")},
 
     {FLAG_DEVICES, {"-d", "--gpus", "--devices", "--device"}, "LIST",

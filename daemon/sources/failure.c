@@ -25,6 +25,16 @@ const struct failure_type failure_types[FAILURE_CAUSES] = {
     [FAILURE_BLOCKS_REFUSED] = {"blocks_refused", RETRY_IF_FIXED,
                                 "its chain has rules that hashwarp does not know; mine it through "
                                 "a pool"},
+    [FAILURE_BLOCKS_LOST] = {"blocks_lost", RETRY_SLOWLY,
+                             "check the node's clock, and look for the blocks in its log"},
+    [FAILURE_NO_PEERS] = {"no_peers", RETRY_SOON,
+                          "check the node's network, or give it a peer with addnode"},
+    [FAILURE_COOKIE] = {"cookie", RETRY_SOON, "check cookie_file, and that the node is running"},
+    [FAILURE_FORBIDDEN] = {"forbidden", RETRY_IF_FIXED,
+                           "add that method to this user's rpcwhitelist, and restart the node"},
+    [FAILURE_WALLET] =
+        {"wallet", RETRY_SOON,
+         "load and unlock the wallet on the node, and check that it has the signet's key"},
     [FAILURE_SHARES_REFUSED] = {"shares_refused", RETRY_SLOWLY,
                                 "check that this is the pool's port for SHA-256d"},
     [FAILURE_SHARES_IGNORED] = {"shares_ignored", RETRY_SLOWLY,

@@ -16,6 +16,11 @@ enum failure_cause {
     FAILURE_LOGIN,          /* the peer refused the user or the password */
     FAILURE_SETTING,        /* the peer cannot work with a setting, or with the lack of one */
     FAILURE_BLOCKS_REFUSED, /* a node's chain has rules that our blocks break */
+    FAILURE_BLOCKS_LOST,    /* a node turns down block after block, for no fault that we can see */
+    FAILURE_NO_PEERS,       /* a node gives no work until it has a peer */
+    FAILURE_COOKIE,         /* a node's cookie cannot be found or read, or the node refuses it */
+    FAILURE_FORBIDDEN,      /* a node forbids this user or this address a call that mining needs */
+    FAILURE_WALLET,         /* a node's wallet does not sign a signet's block */
     FAILURE_SHARES_REFUSED, /* a pool rejects nearly every share */
     FAILURE_SHARES_IGNORED, /* a pool answers no share, or nearly none */
     FAILURE_CAUSES

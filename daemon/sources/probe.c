@@ -42,12 +42,11 @@ bool probe_pool(const struct pool_config *config, struct pool_snapshot *out, str
                                .chooser = &loop,
                                .changed = on_changed};
     struct pool *pool = pool_new(config, &setup);
-    pool->config.block_interval = 0;
-    while (!pool->jobs && !pool_is_down(pool)) {
+    while (!pool_is_up(pool) && !pool_is_down(pool)) {
         pool_tick(pool, true, 0, clock_now());
         uv_run(&loop, UV_RUN_DEFAULT);
     }
-    bool has_job = pool->jobs;
+    bool has_job = pool_is_up(pool);
     pool_describe(pool, out, clock_now());
     *error = failure_text(&pool->failure);
 

@@ -39,7 +39,7 @@ int main(void)
         for (unsigned trial = 0; trial < TRIALS; trial++) {
             double began = clock_now();
             struct error error;
-            struct template_json json = {reply, strlen(reply), 0};
+            struct template_json json = {.text = reply, .size = strlen(reply)};
             json_t *result = template_json_parse(&json);
             struct block_template *template = template_read(result, json, &recipe, &error);
             json_decref(result);

@@ -39,7 +39,7 @@ static void read_as_template(const char *text, size_t size, const struct chain *
     const struct template_recipe recipe = {
         .identity.chain = chain, .script.size = COINBASE_MAX_SCRIPT, .tag = "tag"};
     struct error error;
-    struct template_json json = {text, size, 0};
+    struct template_json json = {.text = text, .size = size};
     json_t *result = template_json_parse(&json);
     struct block_template *template = template_read(result, json, &recipe, &error);
     if (template)

@@ -1,6 +1,8 @@
 """A node's blocks and its best chain, with the calls that read them."""
 
 import os
+import time
+from collections import defaultdict
 
 from . import chain
 from .json_rpc import Refusal, Server
@@ -20,15 +22,26 @@ class BlockTree(Server):
 
     height = 1  # of the next block
     genesis = "0f9188f13cb7b2c71f2a335e3a4fc328bf5beb436012afca590b1a11466e2206"
+    tip_age = 0  # of the tip that it begins with, in seconds
+    mock_time = None  # at which its clock stands still, as after setmocktime
 
     def __init__(self, **settings):
         super().__init__(**settings)
         self.tip = os.urandom(32) if self.height > 1 else parse_hash(self.genesis)
         self.heights, self.parents = {self.tip: self.height - 1}, {}
+        self.times = defaultdict(self.now, {self.tip: self.now() - self.tip_age})
         self.excluded = set()  # blocks that are invalid or parked, and their descendants
         self.best = {self.height - 1: self.tip}
 
-    def attach(self, block_hash, parent, is_eligible=True):
+    def now(self):
+        return self.mock_time or int(time.time())
+
+    def landmarks(self):
+        """The real hashes of blocks by which its chain is recognised, by their heights."""
+        return {}
+
+    def attach(self, block_hash, parent, is_eligible=True, block_time=None):
+        self.times[block_hash] = block_time or self.now()
         self.heights[block_hash], self.parents[block_hash] = self.heights[parent] + 1, parent
         if not is_eligible or parent in self.excluded:
             self.excluded.add(block_hash)
@@ -74,6 +87,8 @@ class BlockTree(Server):
         return self.height - 1
 
     def rpc_getblockhash(self, height):
+        if height in self.landmarks():
+            return self.landmarks()[height]
         if not 0 <= height < self.height:
             raise Refusal(-8, "Block height out of range")
         older = chain.sha256d(b"%d" % height) if height else parse_hash(self.genesis)
@@ -83,7 +98,7 @@ class BlockTree(Server):
         if (block := parse_hash(text)) not in self.heights:
             raise Refusal(-5, "Block not found")
         height = self.heights[block]
-        return {"hash": text, "height": height,
+        return {"hash": text, "height": height, "time": self.times[block],
                 "confirmations": self.height - height if self.is_on_best_chain(block) else -1} | (
             {"previousblockhash": shown(self.parents[block])} if block in self.parents else {})
 

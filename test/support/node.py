@@ -5,6 +5,7 @@ that it may to `address`. other_nodes.py and signet.py have the other chains.
 """
 
 import contextlib
+import os
 import struct
 import time
 
@@ -16,6 +17,7 @@ from .serialization import Block, Input, Transaction
 
 ADDRESS, SCRIPT = "an-address-of-a-small-chain", b"\x51\x20" + bytes(range(32))
 COMMITMENT_START = bytes.fromhex("6a24aa21a9ed")
+BITCOIN = "000000000019d6689c085ae165831e934ff763ae46a2a6c172b3f1b60a8ce26f"
 OUT_OF_REACH = 0x1703255b  # bits that no test will meet
 
 
@@ -52,6 +54,7 @@ class Node(BlockTree):
     acceptance = None  # the reply to a valid block
     late_faults = ["bad-cb-amount"]  # found only once the block is stored, and so remembered
     faulty = ()  # the hashes of blocks with those faults
+    started = time.time()
     is_loading = False  # whether it is reindexing, or reading its mempool from disk
     headers_ahead = 0  # of blocks that it has yet to connect
     parks = False  # whether a valid block is kept off the best chain, without a word
@@ -59,6 +62,13 @@ class Node(BlockTree):
     def table(self, **keys):
         """A [[pool]] table for this node."""
         return {"url": self.url, "user": "miner", "payout_address": self.address} | keys
+
+    def landmarks(self):
+        return {840_000: "0000000000000000000320283a032748cef8227873ff4872689bf23f1cda83a5"
+                } if self.genesis == BITCOIN else {}
+
+    def rpc_uptime(self):
+        return int(time.time() - self.started)
 
     def rpc_getnetworkinfo(self):
         return {"subversion": self.subversion, "connections": 1}
@@ -68,7 +78,7 @@ class Node(BlockTree):
         return {"chain": self.network, "blocks": self.height - 1,
                 "headers": self.height - 1 + self.headers_ahead, "bestblockhash": shown(self.tip),
                 "initialblockdownload": self.is_loading or self.height == 1,
-                "difficulty": chain.difficulty_of(target)}
+                "time": self.times[self.tip], "difficulty": chain.difficulty_of(target)}
 
     def rpc_getmempoolinfo(self):
         return {"loaded": not self.is_loading, "size": len(self.transactions(self.tip))}
@@ -112,7 +122,7 @@ class Node(BlockTree):
         template = {
             "capabilities": ["proposal"], "version": self.version, "height": self.height,
             "previousblockhash": shown(self.tip), "coinbaseaux": {}, "coinbasevalue": self.reward,
-            "curtime": int(time.time()), "mintime": int(time.time()) - 3600, "bits": f"{bits:08x}",
+            "curtime": self.now(), "mintime": self.now() - 3600, "bits": f"{bits:08x}",
             "target": f"{chain.target_from_bits(bits):064x}", "noncerange": "00000000ffffffff",
             "mutable": ["time", "transactions", "prevblock"], "sigoplimit": 80000,
             "sizelimit": 4000000, "longpollid": shown(self.tip) + "1",
@@ -164,7 +174,7 @@ class Node(BlockTree):
             "bad-txnmrklroot": block.root == chain.merkle_root(t.txid for t in block.transactions),
             "bad-cb-missing": [each.spent for each in coinbase.inputs] == [bytes(32) + b"\xff" * 4],
             "bad-diffbits": block.bits in (self.bits, self.bits_at(height)),
-            "time-too-new": block.time < time.time() + 600,
+            "time-too-new": block.time < self.now() + 600,
             f"bad-version({block.version:#010x})": self.is_version_good(block.version),
             "bad-cb-height": spend.script.startswith(chain.push_height(height)),
             "bad-cb-length": 2 <= len(spend.script) <= 100,
@@ -230,5 +240,37 @@ class Node(BlockTree):
                 self.attach(block.hash, block.parent, is_eligible=False)
             return fault
         is_longest = self.heights[block.parent] + 1 >= self.height
-        self.attach(block.hash, block.parent, not self.is_parked(block))
+        self.attach(block.hash, block.parent, not self.is_parked(block), block.time)
         return None if is_longest else "inconclusive"
+
+
+class NodeWithMempool(Node):
+    """Keeps one template for all callers as Core does: until the tip moves, or for over 5 s."""
+
+    mempool = ()
+    kept = (None, 0, [])  # that template's parent, its time and its transactions
+
+    def send(self):
+        """Someone sends a transaction, which is returned."""
+        with self.changed:
+            sent = Transaction(2, [Input(os.urandom(36), witness=(b"\x51",))], [(10**6, SCRIPT)])
+            self.mempool += (sent,)
+            return sent
+
+    def rpc_getmempoolinfo(self):
+        return {"loaded": True, "size": len(self.mempool)}
+
+    def transactions(self, parent):
+        return self.kept[2]
+
+    def template(self):
+        parent, made, transactions = self.kept
+        if parent != self.tip or (transactions != list(self.mempool) and self.now() - made > 5):
+            self.kept = (self.tip, self.now(), list(self.mempool))
+        return super().template()
+
+    def judge_block(self, block):
+        reply = super().judge_block(block)
+        if not reply:
+            self.mempool = tuple(each for each in self.mempool if each not in block.transactions)
+        return reply

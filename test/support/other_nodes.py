@@ -8,10 +8,9 @@ import time
 from . import chain
 from .block_tree import parse_hash, shown
 from .json_rpc import Refusal
-from .node import OUT_OF_REACH, Node
+from .node import BITCOIN, OUT_OF_REACH, Node
 from .serialization import Block, Reader
 
-BITCOIN = "000000000019d6689c085ae165831e934ff763ae46a2a6c172b3f1b60a8ce26f"
 # The example of the CashAddr specification.
 CASH_SCRIPT = bytes.fromhex("76a91476a04053bda0a88bda5177b86a15c3b29f55987388ac")
 
@@ -25,10 +24,14 @@ class DigiByte(Node):
     version_mask = chain.ROLLING_MASK | 0xf00
     extras = {"rules": ["segwit", "reservealgo", "odo"], "coinbaseaux": {"flags": ""}}
     SHA256D = 0x200
+    algorithm = "scrypt"  # the node's -algo
 
-    def rpc_getblocktemplate(self, request, algorithm="scrypt"):
+    def rpc_getmininginfo(self):
+        return {"pow_algo": self.algorithm}
+
+    def rpc_getblocktemplate(self, request, algorithm=None):
         reply = super().rpc_getblocktemplate(request)
-        if request.get("mode") != "proposal" and algorithm == "sha256d":
+        if request.get("mode") != "proposal" and (algorithm or self.algorithm) == "sha256d":
             reply["version"] |= self.SHA256D
         return reply
 
@@ -38,6 +41,12 @@ class DigiByte(Node):
 
     def fault_of_work(self, block):
         return block.version & 0xf00 != self.SHA256D and "high-hash" or super().fault_of_work(block)
+
+
+class Auroracoin(DigiByte):
+    subversion, network = "/Árni Magnússon:2021.1.2/", "main"
+    genesis = "2a8e100939494904af825b488596ddd536b3a96226ad02e0f7ab7ae472b27a8e"
+    reward = 125_000_000
 
 
 class Peercoin(Node):
@@ -73,6 +82,9 @@ class BitcoinCash(Node):
     segwit, extras = False, {"coinbaseaux": {"flags": ""}}
     least_transaction_size = 65
     expired_for = ()  # methods that meet the end of this release's life; in the node, all at once
+
+    def landmarks(self):
+        return {}
 
     def reply_to(self, call, path):
         if call["method"] not in self.expired_for:
@@ -156,10 +168,22 @@ class Fractal(Node):
     subversion, network, genesis = "/Satoshi:0.2.2/", "main", BITCOIN
     rpc_createauxblock = Namecoin.rpc_createauxblock
 
+    def landmarks(self):
+        return {1: "00000000000000005a5c13fe33f6717c7ad81fc8837ae75e4693c16acbdd0f66"}
+
 
 class BitcoinII(Node):
     subversion, network = "/Satoshi:29.1.0/", "main"
     genesis = "0000000028f062b221c1a8a5cf0244b1627315f7aa5b775b931cfec46dc17ceb"
+
+
+class BitcoinCashII(BitcoinII):
+    subversion, segwit, extras = "/Bitcoin Cash II:27.0.2/", False, {"rules": ["csv"]}
+
+
+class BitcoinSilver(Node):
+    subversion, network = "/BitcoinSilver:1.0.0/", "main"
+    genesis = "00000ea8e97e04892a03df35947ff0c4df705723f5b18be7cc6456ed16e9788e"
 
 
 class Btcd(Node):

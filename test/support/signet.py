@@ -36,6 +36,7 @@ class Signet(Node):
     wallet = "signer"
     has_key = True
     wallet_refusal = None  # (code, message)
+    wallet_hangs = False
 
     def required_rules(self):
         return ["signet", "segwit"]
@@ -54,6 +55,7 @@ class Signet(Node):
 
     def rpc_walletprocesspsbt(self, text, sign=True, sighash="DEFAULT", derivations=True,
                               finalize=True):
+        self.changed.wait_for(lambda: not (self.wallet_hangs and self.is_running))
         if self.wallet_refusal:
             raise Refusal(*self.wallet_refusal)
         if self.path not in ("/", f"/wallet/{self.wallet}"):

@@ -193,7 +193,7 @@ void getwork_tick(struct getwork *getwork, double hashrate, double now)
     const struct url *url = &getwork->long_poll_url;
     if (*url->host && !getwork->long_poll && now >= getwork->long_poll_at)
         node_call(getwork->node, &getwork->long_poll,
-                  (struct rpc_request){"getwork", .is_long_poll = true, .path = url->path,
+                  (struct rpc_request){"getwork", .is_patient = true, .path = url->path,
                                        .port = url->port, .done = on_long_poll,
                                        .context = getwork});
 }

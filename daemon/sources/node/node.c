@@ -1,6 +1,6 @@
 #include "daemon/sources/node/node.h"
 
-#include "common/memory.h"
+#include "daemon/sources/node/refusal.h"
 
 void node_call(const struct node *node, struct rpc_call **slot, struct rpc_request request)
 {
@@ -43,35 +43,13 @@ void node_end_at_once(struct node *node, struct failure failure)
 
 void node_give_up(struct node *node, const struct rpc_reply *reply)
 {
-    static const struct {
-        long code;
-        enum failure_cause cause;
-        const char *explanation;
-    } explanations[] = {
-        {RPC_CODE_NO_PEERS, FAILURE_NO_WORK,
-         "the node has no peers, and gives no work until it has one: "},
-        {RPC_CODE_SYNCING, FAILURE_CATCHING_UP,
-         "the node is still syncing, and gives no work until that is done: "},
-        {RPC_CODE_WARMING_UP, FAILURE_CATCHING_UP, "the node is still starting: "},
-    };
-    const char *words = reply->error.message, *lead = "";
-    enum failure_cause cause =
-        reply->outcome == RPC_UNREACHABLE ? FAILURE_UNREACHABLE : FAILURE_NO_WORK;
-    for (size_t i = 0; i < COUNT_OF(explanations); i++) {
-        if (reply->code == explanations[i].code) {
-            cause = explanations[i].cause;
-            lead = explanations[i].explanation;
-        }
-    }
+    node_end(node, refusal_of_reply(node, reply));
+}
 
-    /* A node writes a new cookie each time it starts, so that is soon worth another try. */
-    if (reply->outcome == RPC_DENIED && config_uses_cookie(node->setup.config))
-        node_end(node, failure_make(FAILURE_NO_WORK, NULL,
-                                    "the node refused the cookie (%s); reading it again", words));
-    else if (reply->outcome == RPC_DENIED)
-        node_end(node,
-                 failure_make(FAILURE_LOGIN, "check the user, the password and its rpcallowip",
-                              "the node refused the log-in (%s)", words));
-    else
-        node_end(node, failure_make(cause, NULL, "%s%s", lead, words));
+bool node_is_served(struct node *node, const struct rpc_reply *reply)
+{
+    node->has_answered |= reply->outcome == RPC_ANSWERED || reply->code;
+    if (rpc_is_unserved(reply))
+        node_give_up(node, reply);
+    return !rpc_is_unserved(reply);
 }

@@ -9,23 +9,22 @@
 #include "daemon/base/net/transfer.h"
 #include "daemon/chain/chain.h"
 #include "daemon/chain/cookie_path.h"
+#include "daemon/sources/node/refusal.h"
 #include "daemon/sources/node/session.h"
 
 #include <errno.h>
-#include <math.h>
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 enum {
-    /* Bytes. A template of a full 32 MB block is about 80 MB of JSON. */
-    MAX_REPLY = 128 * 1024 * 1024,
     /* A reply up to this size is parsed on the loop, in under a millisecond. */
     SMALL_REPLY = 32 * 1024,
     TRACED_BYTES = 16 * 1024,
-    /* Seconds that a getwork server may keep a long poll. */
-    LONG_POLL_TIMEOUT = 3600,
+    PATIENT_TIMEOUT = 3600, /* seconds */
+    /* Bytes of a node's configuration file. Core's own example has 30,000. */
+    MAX_SETTINGS = 1024 * 1024,
 };
 
 struct login {
@@ -37,6 +36,8 @@ struct http_source {
     struct login login;
     struct cookie_task *cookie;   /* while it is being read */
     struct node_session *session; /* after that */
+    unsigned calls;               /* that have not been released; it outlives them */
+    bool is_closed;
 };
 
 struct cookie_task {
@@ -46,12 +47,13 @@ struct cookie_task {
     unsigned port;
     struct login login;
     bool is_read;
+    int cause; /* the errno of a read that failed */
     struct error error;
 };
 
 struct rpc_call {
     struct rpc_call **slot; /* NULL once it is cancelled */
-    const struct http_source *source;
+    struct http_source *source;
     struct rpc_request request;
     void *argument;
     double started;
@@ -68,7 +70,7 @@ struct rpc_call {
 static void trace(const struct rpc_call *call, bool sent, const char *text, size_t size)
 {
     const struct source_listener *listener = &call->source->setup.listener;
-    if (!listener->trace || call->request.is_poll)
+    if (!listener->trace || call->request.is_poll || call->source->is_closed)
         return;
     char *line = size > TRACED_BYTES
                      ? memory_format("%.*s... (%zu bytes in all)", TRACED_BYTES, text, size)
@@ -77,8 +79,18 @@ static void trace(const struct rpc_call *call, bool sent, const char *text, size
     free(line);
 }
 
+static void free_if_done(struct http_source *source)
+{
+    if (!source->is_closed || source->calls)
+        return;
+    sodium_memzero(source, sizeof *source);
+    free(source);
+}
+
 static void release(struct rpc_call *call)
 {
+    call->source->calls--;
+    free_if_done(call->source);
     if (call->transfer)
         transfer_close(call->transfer);
     curl_slist_free_all(call->headers);
@@ -108,6 +120,8 @@ static void parse(void *context)
 {
     struct rpc_call *call = context;
     rpc_read_reply(&call->reply, &call->request, call->status, call->received, call->size);
+    free(call->received);
+    call->received = NULL;
 }
 
 static void copy_header(CURL *easy, const char *name, char *out, size_t capacity)
@@ -115,6 +129,30 @@ static void copy_header(CURL *easy, const char *name, char *out, size_t capacity
     struct curl_header *header;
     if (curl_easy_header(easy, name, 0, CURLH_HEADER, -1, &header) == CURLHE_OK)
         text_copy(out, capacity, header->value);
+}
+
+static enum rpc_breakdown breakdown_of(const struct transfer *transfer)
+{
+    long cause = 0;
+    curl_easy_getinfo(transfer->easy, CURLINFO_OS_ERRNO, &cause);
+    bool has_proxy = *transfer->route.pool->proxy.host;
+    switch (transfer->result) {
+    case CURLE_COULDNT_CONNECT:
+        return cause == ECONNREFUSED && !has_proxy ? RPC_NOT_LISTENING : RPC_BROKEN;
+    case CURLE_GOT_NOTHING:
+    case CURLE_RECV_ERROR:
+    case CURLE_SEND_ERROR:
+        return RPC_HUNG_UP;
+    case CURLE_UNSUPPORTED_PROTOCOL: /* libcurl's code for a reply with no status line */
+    case CURLE_WEIRD_SERVER_REPLY:
+        return RPC_NOT_HTTP;
+    case CURLE_SSL_CONNECT_ERROR:
+        return RPC_NO_TLS;
+    case CURLE_PEER_FAILED_VERIFICATION:
+        return RPC_UNTRUSTED;
+    default:
+        return RPC_BROKEN;
+    }
 }
 
 static void on_transferred(void *context, const char *failure)
@@ -125,8 +163,10 @@ static void on_transferred(void *context, const char *failure)
     reply->latency = clock_now() - call->started;
     if (failure) {
         reply->outcome = call->is_too_large ? RPC_MALFORMED : RPC_UNREACHABLE;
+        reply->breakdown = breakdown_of(call->transfer);
         if (call->is_too_large)
-            error_format(&reply->error, "its reply is over the limit of %d MiB", MAX_REPLY >> 20);
+            error_format(&reply->error, "its reply is over the limit of %g MiB",
+                         (double)rpc_reply_limit(&call->request) / 0x1p20);
         else
             error_format(&reply->error, "%s", failure);
         finish(call);
@@ -154,7 +194,7 @@ static size_t on_data(char *bytes, size_t one, size_t size, void *context)
 {
     (void)one;
     struct rpc_call *call = context;
-    call->is_too_large = size > MAX_REPLY - call->size;
+    call->is_too_large = size > rpc_reply_limit(&call->request) - call->size;
     if (call->is_too_large)
         return 0;
     if (call->size + size >= call->capacity) {
@@ -183,7 +223,7 @@ static void set_options(struct rpc_call *call, CURL *easy)
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_data);
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, call);
     curl_easy_setopt(easy, CURLOPT_TIMEOUT,
-                     (long)(call->request.is_long_poll ? LONG_POLL_TIMEOUT : SOURCE_REPLY_TIMEOUT));
+                     (long)(call->request.is_patient ? PATIENT_TIMEOUT : SOURCE_REPLY_TIMEOUT));
 }
 
 /* The caller frees it. */
@@ -199,7 +239,7 @@ static char *path_for(const struct rpc_request *request, const struct url *url)
 
 static void start_call(void *context, struct rpc_call **slot, const struct rpc_request *request)
 {
-    const struct http_source *source = context;
+    struct http_source *source = context;
     const struct url *url = &source->setup.config->url;
     struct rpc_call *call = *slot = memory_new(sizeof *call);
     *call = (struct rpc_call){
@@ -213,7 +253,7 @@ static void start_call(void *context, struct rpc_call **slot, const struct rpc_r
         .received = memory_new(1),
     };
     call->request.argument = call->argument;
-    free(request->params);
+    source->calls++;
     trace(call, true, call->sent, strlen(call->sent));
     char *path = path_for(request, url);
     call->transfer =
@@ -238,25 +278,29 @@ static void open_session(struct http_source *source, double now)
                                         (struct rpc_client){source, start_call, cancel_call}, now);
 }
 
-static double time_of_file(const char *path)
+static bool exists(const char *path)
 {
-    struct stat status;
-    return stat(path, &status) == 0 ? (double)status.st_mtime : NAN;
+    return access(path, F_OK) == 0;
+}
+
+static char *read_settings(const char *path)
+{
+    size_t size;
+    struct error unused;
+    return file_read(path, MAX_SETTINGS, &size, &unused);
 }
 
 static void read_cookie(void *context)
 {
     struct cookie_task *task = context;
-    if (!*task->path && !cookie_path_find(task->path, getenv("HOME"), task->port, task->chain,
-                                          time_of_file, &task->error))
+    if (!*task->path &&
+        !cookie_path_find(task->path, getenv("HOME"), task->port, task->chain,
+                          &(struct cookie_files){exists, read_settings}, &task->error))
         return;
     size_t size;
     char *text = file_read(task->path, URL_CREDENTIAL_SIZE - 1, &size, &task->error);
     if (!text) {
-        error_format(&task->error, "%s; %s", task->error.message,
-                     errno == EACCES ? "start the node with rpccookieperms=group and add this user "
-                                       "to its group, or log in with user and password"
-                                     : "is the node running?");
+        task->cause = errno;
         return;
     }
     const char *colon = strchr(text, ':');
@@ -281,11 +325,12 @@ static void on_cookie(void *context)
         if (task->is_read && !*source->setup.config->cookie_file)
             source_notice(&source->setup.listener, LOG_LEVEL_INFO, "using the cookie %s",
                           task->path);
+        struct failure failure =
+            refusal_of_cookie(source->setup.config, task->error.message, task->cause);
         if (task->is_read)
             open_session(source, clock_now());
         else
-            source_end(&source->setup.listener, FAILURE_UNREACHABLE, NULL, "%s",
-                       task->error.message);
+            source->setup.listener.ended(source->setup.listener.context, &failure, "");
     }
     sodium_memzero(task, sizeof *task);
     free(task);
@@ -340,8 +385,8 @@ static void close_source(void *context)
         source->cookie->source = NULL;
     if (source->session)
         node_session_close(source->session);
-    sodium_memzero(source, sizeof *source);
-    free(source);
+    source->is_closed = true;
+    free_if_done(source);
 }
 
 const struct source_type node_source = {
@@ -353,5 +398,5 @@ const struct source_type node_source = {
     .submit = submit,
     .tick = tick,
     .close = close_source,
-    .forget = free,
+    .forget = node_session_forget,
 };

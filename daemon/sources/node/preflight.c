@@ -2,15 +2,17 @@
 
 #include "common/memory.h"
 #include "daemon/chain/block.h"
+#include "daemon/chain/signet.h"
+#include "daemon/sources/node/pacing.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 struct rpc_request preflight_address_request(const struct node *node)
 {
-    return (struct rpc_request){"validateaddress",
-                                rpc_params(json_pack("[s]", node->setup.config->payout_address)),
-                                .is_optional = true};
+    return (struct rpc_request){
+        .method = "validateaddress",
+        .params = rpc_params(json_pack("[s]", node->setup.config->payout_address))};
 }
 
 bool preflight_read_address(struct output_script *out, struct node *node,
@@ -22,7 +24,10 @@ bool preflight_read_address(struct output_script *out, struct node *node,
         return false;
     }
     if (reply->result && !json_is_true(json_object_get(reply->result, "isvalid"))) {
-        node_end(node, failure_make(FAILURE_SETTING, "look for a typing error, and check that the address is of this chain", "the node calls payout_address %s invalid", address));
+        node_end(node, failure_make(
+                           FAILURE_SETTING,
+                           "look for a typing error, and check that the address is of this chain",
+                           "the node calls payout_address %s invalid", address));
         return false;
     }
     /* btcd and old nodes judge an address, but do not give its script. */
@@ -31,6 +36,25 @@ bool preflight_read_address(struct output_script *out, struct node *node,
             : !reply->result || !script_from_address(out, address))
         out->size = 0;
     return true;
+}
+
+struct failure preflight_check_settings(const struct node *node,
+                                        const struct block_template *template)
+{
+    const struct pool_config *config = node->setup.config;
+    if (!*config->payout_address)
+        return failure_make(FAILURE_SETTING, "set it to an address of yours on this chain",
+                            "mining against a node needs payout_address (or --coinbase-addr)");
+    if (!template->recipe.script.size)
+        return failure_make(FAILURE_SETTING, "try an address of another kind, such as a segwit one",
+                            "the node does not tell which script pays payout_address");
+    if (signet_needs_signature(template) && !*config->wallet)
+        return failure_make(
+            FAILURE_SETTING,
+            "set wallet to the node's wallet that has the key, or run Bitcoin Core's "
+            "signet miner with --grind-cmd=\"hashwarp grind\"",
+            "this signet's blocks need a signature");
+    return pacing_check(node);
 }
 
 struct rpc_request preflight_proposal_request(const struct block_template *template,
@@ -45,10 +69,11 @@ struct rpc_request preflight_proposal_request(const struct block_template *templ
                              "workid", *template->work_id ? template->work_id : NULL);
     /* The block is put in as text, since jansson writes a string a byte at a time. */
     char *members = json_dumps(rest, JSON_COMPACT | JSON_EMBED);
-    char *params = memory_format("[{%s,\"data\":\"%s\"}]", members, block);
+    char *front = memory_format("[{%s,\"data\":\"", members);
+    char *params = rpc_wrap(front, block, "\"}]");
     json_decref(rest);
     free(members);
-    free(block);
+    free(front);
     return (struct rpc_request){.method = "getblocktemplate", .params = params};
 }
 

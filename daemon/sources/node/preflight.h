@@ -19,6 +19,11 @@ struct rpc_request preflight_address_request(const struct node *node);
 bool preflight_read_address(struct output_script *out, struct node *node,
                             const struct rpc_reply *reply);
 
+/* Returns what in the pool's settings keeps us from mining this template, or a failure without a
+ * cause. */
+struct failure preflight_check_settings(const struct node *node,
+                                        const struct block_template *template);
+
 /* Returns the request that proposes the template's block (BIP 23), with the version bits in
  * `rolled` set. The caller adds `done`. */
 struct rpc_request preflight_proposal_request(const struct block_template *template,

@@ -10,6 +10,8 @@ enum {
     HTTP_FORBIDDEN = 403, /* by Core's rpcallowip, or for one method by its rpcwhitelist */
     HTTP_NOT_FOUND = 404,
     HTTP_UNAVAILABLE = 503,
+    /* Bytes. A template of a full 32 MB block is about 80 MB of JSON. */
+    MAX_TEMPLATE = 128 * 1024 * 1024,
 };
 
 char *rpc_params(json_t *list)
@@ -19,11 +21,28 @@ char *rpc_params(json_t *list)
     return text;
 }
 
+char *rpc_wrap(const char *front, char *text, const char *back)
+{
+    size_t before = strlen(front), size = strlen(text), after = strlen(back) + 1;
+    text = memory_resize(text, before + size + after);
+    memcpy(text + before + size, back, after);
+    memmove(text + before, text, size);
+    return memcpy(text, front, before);
+}
+
 /* JSON-RPC 1.0 has no member "jsonrpc", but btcd answers no request that lacks it. */
 char *rpc_encode(const struct rpc_request *request)
 {
-    return memory_format("{\"jsonrpc\":\"1.0\",\"id\":1,\"method\":\"%s\",\"params\":%s}",
-                         request->method, request->params ? request->params : "[]");
+    char *front = memory_format("{\"jsonrpc\":\"1.0\",\"id\":1,\"method\":\"%s\",\"params\":",
+                                request->method);
+    char *body = rpc_wrap(front, request->params ? request->params : memory_format("[]"), "}");
+    free(front);
+    return body;
+}
+
+size_t rpc_reply_limit(const struct rpc_request *request)
+{
+    return request->digest ? MAX_TEMPLATE : TEMPLATE_JSON_MAX_PART;
 }
 
 static void read_error(struct rpc_reply *reply, const json_t *problem)
@@ -42,13 +61,14 @@ static void read_error(struct rpc_reply *reply, const json_t *problem)
 void rpc_read_reply(struct rpc_reply *out, const struct rpc_request *request, long status,
                     const char *body, size_t size)
 {
-    if (status == HTTP_UNAUTHORIZED || status == HTTP_FORBIDDEN) {
-        bool is_withheld = status == HTTP_FORBIDDEN && request->is_optional;
-        out->outcome = is_withheld ? RPC_UNKNOWN_METHOD : RPC_DENIED;
+    out->method = request->method;
+    out->is_forbidden = status == HTTP_FORBIDDEN;
+    if (status == HTTP_UNAUTHORIZED || out->is_forbidden) {
+        out->outcome = out->is_forbidden && request->is_optional ? RPC_UNKNOWN_METHOD : RPC_DENIED;
         error_format(&out->error, "HTTP status %ld", status);
         return;
     }
-    struct template_json json = {body, size, 0};
+    struct template_json json = {.text = body, .size = size};
     json_t *message =
         request->digest ? template_json_parse(&json) : json_loadb(body, size, 0, NULL);
     json_t *result = json_object_get(message, "result");
@@ -61,11 +81,13 @@ void rpc_read_reply(struct rpc_reply *out, const struct rpc_request *request, lo
                      status);
     } else if (!result) {
         out->outcome = status == HTTP_NOT_FOUND ? RPC_UNKNOWN_METHOD : RPC_MALFORMED;
-        error_format(&out->error, "its reply to %s, with HTTP status %ld, is not JSON-RPC",
-                     request->method, status);
+        error_format(&out->error, "its reply to %s, with HTTP status %ld, is not JSON-RPC%s",
+                     request->method, status,
+                     size > TEMPLATE_JSON_MAX_PART ? ", or has too much beside its transactions"
+                                                   : "");
     } else if (request->digest) {
         out->digest = request->digest(result, json, request->argument, &out->error);
-        out->outcome = out->digest ? RPC_ANSWERED : RPC_MALFORMED;
+        out->outcome = out->digest ? RPC_ANSWERED : RPC_UNUSABLE;
     } else {
         out->result = json_incref(result);
     }

@@ -1,37 +1,23 @@
 #include "daemon/sources/node/session.h"
 
 #include "common/memory.h"
-#include "common/text/text.h"
 #include "daemon/blocks/block_follower.h"
 #include "daemon/blocks/block_submitter.h"
 #include "daemon/sources/node/block_calls.h"
 #include "daemon/sources/node/getwork.h"
+#include "daemon/sources/node/interview.h"
+#include "daemon/sources/node/rejections.h"
 #include "daemon/sources/node/sync_check.h"
 #include "daemon/sources/node/template_source.h"
 
 #include <stdlib.h>
-
-/* What is asked of every node, to tell its chain. A node may know none of these. */
-static const struct question {
-    const char *method, *params;
-    const char *key; /* of the answer within the result, or NULL */
-    size_t offset, size;
-} questions[] = {
-#define EVIDENCE(field)                                                                            \
-    offsetof(struct chain_evidence, field), sizeof(((struct chain_evidence *)0)->field)
-    {"getnetworkinfo", "[]", "subversion", EVIDENCE(agent)},
-    {"getblockchaininfo", "[]", "chain", EVIDENCE(network)},
-    {"getblockhash", "[0]", NULL, EVIDENCE(first_block)},
-};
 
 struct node_session {
     struct node node;
 
     struct rpc_call *question;
     struct sync_check sync_check;
-    size_t answers;
-    const struct chain *candidate; /* whose own method is being tried */
-    struct chain_evidence evidence;
+    struct interview interview;
     bool is_identified;
 
     /* The first three are open together, and give way to the last. */
@@ -52,8 +38,14 @@ static void on_wake(void *context, double now)
 
 static void on_judged(void *context, const struct found_block *block, const char *refusal)
 {
-    (void)block, (void)refusal;
     struct node_session *session = context;
+    struct node *node = &session->node;
+    /* A block from before a restart says nothing of those that we build now. */
+    if (block->state == BLOCK_REJECTED && !block->is_from_earlier_run &&
+        block_node_owns(&node->entry, block))
+        rejections_note(node, refusal);
+    else if (block->state == BLOCK_ACCEPTED)
+        rejections_note_success(node);
     template_source_refresh(session->templates);
 }
 
@@ -74,6 +66,8 @@ static void begin_once_ready(struct node_session *session, double now)
     session->follower = block_follower_open(node->setup.blocks, &node->entry);
     block_submitter_send(session->submitter, now);
     session->templates = template_source_open(node);
+    if (session->interview.refusal.cause)
+        node_end(node, session->interview.refusal);
 }
 
 static void close_template_parts(struct node_session *session)
@@ -85,56 +79,20 @@ static void close_template_parts(struct node_session *session)
     session->templates = NULL;
 }
 
-static void on_answer(void *context, struct rpc_reply *reply);
-
-static void ask_next(struct node_session *session, double now)
-{
-    struct node *node = &session->node;
-    struct rpc_request request = {.is_optional = true, .done = on_answer, .context = session};
-    while (session->candidate->name && !session->candidate->own_method)
-        session->candidate++;
-    if (session->answers < COUNT_OF(questions)) {
-        request.method = questions[session->answers].method;
-        request.params = memory_format("%s", questions[session->answers].params);
-    } else if (chain_looks_like_bitcoin(&session->evidence)) {
-        request.method = session->candidate->own_method;
-    }
-    struct error error;
-    if (request.method) {
-        node_call(node, &session->question, request);
-    } else if (chain_identify(&node->identity, &session->evidence, node->setup.config->chain,
-                              &error)) {
-        session->is_identified = true;
-        begin_once_ready(session, now);
-    } else {
-        node_end(node, failure_make(FAILURE_SETTING, NULL, "%s", error.message));
-    }
-}
-
-static void on_answer(void *context, struct rpc_reply *reply)
+static void on_interviewed(void *context, double now)
 {
     struct node_session *session = context;
-    if (rpc_is_unserved(reply)) {
-        node_give_up(&session->node, reply);
-        return;
-    }
-    if (session->answers < COUNT_OF(questions)) {
-        const struct question *question = &questions[session->answers++];
-        const char *text = json_string_value(
-            question->key ? json_object_get(reply->result, question->key) : reply->result);
-        text_copy((char *)&session->evidence + question->offset, question->size, text ? text : "");
-    } else if (reply->outcome == RPC_REFUSED) {
-        /* It was called without its parameters, so a node that knows it does nothing but object. */
-        session->evidence.knows_method_of = session->candidate;
-    } else {
-        session->candidate++;
-    }
-    ask_next(session, reply->now);
+    session->is_identified = true;
+    begin_once_ready(session, now);
 }
 
 static void on_synced(void *context, double now)
 {
-    ask_next(context, now);
+    (void)now;
+    struct node_session *session = context;
+    session->interview =
+        (struct interview){&session->node, &session->question, on_interviewed, .context = session};
+    interview_start(&session->interview);
 }
 
 struct node_session *node_session_open(const struct source_setup *setup, struct rpc_client client,
@@ -147,7 +105,6 @@ struct node_session *node_session_open(const struct source_setup *setup, struct 
     session->node.memory = *setup->reconnect_state;
     session->node.client = client;
     (void)now;
-    session->candidate = chains;
     session->sync_check =
         (struct sync_check){&session->node, &session->question, on_synced, .context = session};
     sync_check_start(&session->sync_check);
@@ -189,4 +146,12 @@ void node_session_close(struct node_session *session)
     if (session->getwork)
         getwork_close(session->getwork);
     free(session);
+}
+
+void node_session_forget(void *reconnect_state)
+{
+    struct node_memory *memory = reconnect_state;
+    if (memory->signing.call)
+        memory->signing.cancel(&memory->signing.call);
+    free(memory);
 }

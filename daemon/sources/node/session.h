@@ -12,3 +12,4 @@ struct node_session *node_session_open(const struct source_setup *setup, struct 
 void node_session_submit(struct node_session *session, const struct share *share);
 void node_session_tick(struct node_session *session, double hashrate, double now);
 void node_session_close(struct node_session *session);
+void node_session_forget(void *reconnect_state);

@@ -3,7 +3,7 @@
  * While Bitcoin Core reindexes, it answers every call as if its chain ended where the reindex has
  * got to, and on a test network it even gives templates. A block sent to it then is written over
  * its block files. So a session checks before it sends a block or takes a verdict, and again before
- * each template. */
+ * each template. The answers also fill in the node's report. */
 #pragma once
 
 #include "daemon/sources/node/node.h"

@@ -1,12 +1,15 @@
 #include "daemon/sources/node/template_source.h"
 
+#include "common/clock.h"
 #include "common/memory.h"
 #include "daemon/chain/signet.h"
+#include "daemon/sources/node/mempool_wait.h"
+#include "daemon/sources/node/pacing.h"
 #include "daemon/sources/node/preflight.h"
+#include "daemon/sources/node/signer.h"
 #include "daemon/sources/node/sync_check.h"
 
 #include <math.h>
-#include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,8 +19,9 @@ enum {
     /* The same on eCash, where the real-time target eases by the second, and where the staker to be
      * paid is named some seconds after a tip. */
     REFRESH_WITH_REAL_TIME_TARGET = 2,
-    /* Seconds for which a block of ours may await its verdict before another pool is mined. */
-    VERDICT_TIME = 2,
+    /* Seconds for which we may await a verdict, a template or a signature before another pool is
+     * mined. */
+    GRACE = 2,
     /* On a chain that moves faster than we can propose, we mine unchecked after this many tries. */
     MAX_PROPOSALS = 8,
 };
@@ -36,9 +40,12 @@ struct template_source {
     struct node *node;
     const struct pool_config *config;
     struct template_recipe recipe;
-    /* The first is for each step of the start, and then for templates. */
-    struct rpc_call *step, *poll, *signing;
+    struct rpc_call *step; /* each step of the start, and then each towards a template */
+    struct rpc_call *poll; /* for the tip */
     struct sync_check sync_check;
+    struct pacing pacing;
+    struct mempool_wait mempool_wait;
+    struct signer signer;
 
     bool is_unknown, is_mining, is_checked, lacks_poll;
     bool has_refused_rolling; /* in a proposal */
@@ -47,9 +54,9 @@ struct template_source {
     struct block_template *template; /* the latest */
     struct job *job;                 /* made from it; NULL while it is being signed */
     uint64_t tokens;
-    uint8_t extranonce[COINBASE_EXTRANONCE_SIZE]; /* that is being signed */
     enum offering offered;
-    double template_came, tip_came, polled_at, signed_at, wanted_at;
+    double asked_at, polled_at;
+    double sound_at; /* when we last had a job, or a reason to rest */
 };
 
 static bool rolls_on_trial(const struct template_source *source)
@@ -71,100 +78,113 @@ static uint32_t choose_mask(const struct template_source *source)
     return rolls && !signet_needs_signature(template) ? template->job.version_mask : 0;
 }
 
-/* A template must have come since, so that a paced block's own time keeps the interval too. */
 static double rest_ends(const struct template_source *source)
 {
-    return source->tip_came + source->config->block_interval;
+    return pacing_rest_ends(&source->pacing, source->node);
+}
+
+static bool is_block_wanted(const struct template_source *source, double now)
+{
+    return block_store_wants(source->node->setup.blocks, source->node->tip, now);
+}
+
+/* A template must have come since the rest, so that a paced block's own time keeps the pace too. */
+static bool is_template_current(const struct template_source *source)
+{
+    return memcmp(source->template->job.previous_hash, source->node->tip, HASH_SIZE) == 0 &&
+           source->pacing.template_came >= rest_ends(source);
+}
+
+static enum offering choose_offer(struct template_source *source, double now)
+{
+    bool is_wanted = is_block_wanted(source, now);
+    bool is_resting = now < rest_ends(source) || source->mempool_wait.is_waiting;
+    if (is_wanted && (is_resting || (is_template_current(source) && source->job))) {
+        source->sound_at = now;
+        return is_resting ? OFFER_REST : OFFER_JOB;
+    }
+    if (now - source->sound_at >= GRACE)
+        return OFFER_NOTHING;
+    /* The last job stands while the next is on its way. */
+    return is_wanted && source->offered == OFFER_JOB ? OFFER_JOB : OFFER_REST;
+}
+
+static void tell_facts(const struct template_source *source, double now)
+{
+    const struct node *node = source->node;
+    const struct node_facts facts = {
+        .identity = node->identity,
+        .is_checked = source->is_checked,
+        .hides_sync = node->forbids_chain_info && node->lacks_mempool_info,
+        .height = node->tip_height + 1,
+        .tip_age = now - source->pacing.tip_came,
+        .block_interval = pacing_interval(&source->pacing, node),
+        .rest_until = now < rest_ends(source) ? clock_unix() + rest_ends(source) - now : NAN,
+        .is_unlimited = source->template->challenge_size && !source->config->max_difficulty &&
+                        node->identity.chain->has_bitcoin_retarget && !node->setup.blocks->goal,
+    };
+    node->setup.listener.facts(node->setup.listener.context, &facts);
 }
 
 static void publish(struct template_source *source, bool has_news, double now)
 {
-    const struct node *node = source->node;
-    if (node->is_ending || !source->is_mining)
+    const struct source_listener *listener = &source->node->setup.listener;
+    if (source->node->is_ending || !source->tokens)
         return;
-    enum offering offer = source->template_came < rest_ends(source) ? OFFER_REST : OFFER_JOB;
-    if (block_store_wants(node->setup.blocks, node->tip, now))
-        source->wanted_at = now;
-    else
-        offer = now - source->wanted_at < VERDICT_TIME ? OFFER_REST : OFFER_NOTHING;
-    if ((offer == source->offered && !has_news) || (offer == OFFER_JOB && !source->job))
+    tell_facts(source, now);
+    enum offering offer = choose_offer(source, now);
+    if (offer == source->offered && !has_news)
         return;
     source->offered = offer;
-    const struct source_listener *listener = &node->setup.listener;
     if (offer == OFFER_REST)
         listener->rest(listener->context, source->job);
-    else
+    else if (offer == OFFER_NOTHING || source->job)
         listener->job(listener->context, offer == OFFER_JOB ? source->job : NULL, true);
 }
 
 /* Takes `job`. */
-static void take_job(struct template_source *source, struct job *job, double now)
+static void take_job(void *context, struct job *job, double now)
 {
+    struct template_source *source = context;
     free(source->job);
     source->job = job;
+    if (!source->tokens)
+        source->sound_at = now;
     job->token = ++source->tokens;
     job->version_mask = choose_mask(source);
     publish(source, true, now);
 }
 
-static void on_signed(void *context, struct rpc_reply *reply)
+/* A tip that has just come has a new template, and a search that is under way has begun already. */
+static bool may_lack_transactions(const struct template_source *source)
 {
-    struct template_source *source = context;
-    const char *psbt = json_string_value(json_object_get(reply->result, "psbt"));
-    struct job *job = NULL;
-    if (reply->outcome == RPC_ANSWERED)
-        job =
-            signet_make_job(source->template, source->extranonce, psbt ? psbt : "", &reply->error);
-    if (job)
-        take_job(source, job, reply->now);
-    else if (rpc_is_unserved(reply))
-        node_give_up(source->node, reply);
-    else /* The user may load or unlock the wallet at any moment, so this is soon tried again. */
-        node_end(source->node, failure_make(FAILURE_NO_WORK, "load and unlock the wallet on the node", "the wallet \"%s\" did not sign: %s",
-                 source->config->wallet, reply->error.message));
-}
-
-static void sign(struct template_source *source, double now)
-{
-    randombytes_buf(source->extranonce, sizeof source->extranonce);
-    char *psbt = signet_make_psbt(source->template, source->extranonce);
-    source->signed_at = now;
-    node_call(source->node, &source->signing,
-              (struct rpc_request){"walletprocesspsbt",
-                                   memory_format("[\"%s\",true,\"ALL\"]", psbt),
-                                   .is_optional = true, .wallet = source->config->wallet,
-                                   .done = on_signed, .context = source});
-    free(psbt);
+    const struct node *node = source->node;
+    return chain_is_test(&node->identity) && source->offered != OFFER_JOB &&
+           is_template_current(source) &&
+           (!source->pacing.has_seen_tip_come || pacing_interval(&source->pacing, node) > 0);
 }
 
 static void make_job(struct template_source *source, double now)
 {
+    if (may_lack_transactions(source))
+        mempool_wait_weigh(&source->mempool_wait, source->node, source->template, now);
+    else
+        source->mempool_wait.is_waiting = false;
     if (!signet_needs_signature(source->template)) {
         take_job(source, job_copy(&source->template->job), now);
         return;
     }
     free(source->job);
     source->job = NULL;
-    sign(source, now);
-}
-
-static void on_tip_header(void *context, struct rpc_reply *reply)
-{
-    struct template_source *source = context;
-    const json_t *time = json_object_get(reply->result, "time");
-    if (json_is_integer(time))
-        source->tip_came -= fmax(source->template->job.time - json_number_value(time), 0);
-    publish(source, false, reply->now);
+    signer_set_template(&source->signer, source->template, now);
 }
 
 static void start_mining(struct template_source *source, double now)
 {
-    struct node *node = source->node;
-    const struct source_listener *listener = &node->setup.listener;
-    if (node->is_ending)
+    const struct source_listener *listener = &source->node->setup.listener;
+    if (source->node->is_ending)
         return;
     listener->logged_in(listener->context);
-    listener->facts(listener->context, &(struct node_facts){node->identity, source->is_checked});
     if (!source->is_checked)
         source_notice(listener, LOG_LEVEL_WARNING,
                       "the node has judged no proposal, so our blocks are unchecked until one is "
@@ -174,19 +194,11 @@ static void start_mining(struct template_source *source, double now)
                       "its template has the field \"%s\", which is taken to change no block",
                       source->template->ignored_field);
     source->is_mining = true;
-    source->wanted_at = now;
     make_job(source, now);
-
-    /* The first tip is older than our sight of it, which matters only for pacing. */
-    char hash[HEX_SIZE(HASH_SIZE)];
-    if (source->config->block_interval > 0)
-        node_call(node, &source->poll,
-                  (struct rpc_request){
-                      "getblockheader", memory_format("[\"%s\"]", hex_encode_hash(hash, node->tip)),
-                      .is_optional = true, .done = on_tip_header, .context = source});
 }
 
-static void ask_for_template(struct template_source *source)
+/* Checks the node, and then asks for a template if one is of use. */
+static void refresh(struct template_source *source)
 {
     sync_check_start(&source->sync_check);
 }
@@ -202,31 +214,24 @@ static void on_proposal(void *context, struct rpc_reply *reply)
     } else if (result == PROPOSAL_PASSED) {
         start_mining(source, reply->now);
     } else if (result == PROPOSAL_OUTDATED) {
-        ask_for_template(source);
+        refresh(source);
     } else if (rolls_on_trial(source) && choose_mask(source)) {
         source->has_refused_rolling = true;
         source->proposals = 0;
-        ask_for_template(source);
+        refresh(source);
     } else {
-        node_end(source->node, failure_make(FAILURE_BLOCKS_REFUSED, NULL, "the node would reject our blocks (%s); its chain has rules that hashwarp does "
-"not know", fault));
+        node_end(source->node, failure_make(FAILURE_BLOCKS_REFUSED, NULL,
+                                            "the node would reject our blocks (%s)", fault));
     }
 }
 
 static void take_template(struct template_source *source, struct block_template *template,
                           double now)
 {
-    struct node *node = source->node;
-    if (!node->has_tip || memcmp(node->tip, template->job.previous_hash, HASH_SIZE) != 0)
-        source->tip_came = now;
-    node->has_tip = true;
-    memcpy(node->tip, template->job.previous_hash, HASH_SIZE);
-    node->tip_height = template->plan.height - 1;
+    pacing_note_template(&source->pacing, source->node, template, now);
     if (source->template)
         job_context_release(&source->template->context);
     source->template = template;
-    source->template_came = now;
-    node_cancel(node, &source->signing);
 
     if (source->is_mining) {
         make_job(source, now);
@@ -234,7 +239,7 @@ static void take_template(struct template_source *source, struct block_template 
         struct rpc_request request = preflight_proposal_request(template, choose_mask(source));
         request.done = on_proposal;
         request.context = source;
-        node_call(node, &source->step, request);
+        node_call(source->node, &source->step, request);
     } else {
         start_mining(source, now);
     }
@@ -245,19 +250,19 @@ static void on_template(void *context, struct rpc_reply *reply)
     struct template_source *source = context;
     if (reply->outcome == RPC_UNKNOWN_METHOD && !source->template) {
         source->is_unknown = true;
-    } else if (reply->outcome != RPC_ANSWERED) {
-        node_give_up(source->node, reply);
-    } else if (!source->recipe.script.size) {
-        node_end(source->node, failure_make(FAILURE_SETTING, NULL,
-                 *source->config->payout_address
-                     ? "the node does not tell which script pays payout_address"
-                     : "mining against a node needs payout_address (or --coinbase-addr)"));
-    } else if (signet_needs_signature(reply->digest) && !*source->config->wallet) {
-        node_end(source->node, failure_make(FAILURE_SETTING, "set wallet to the node's wallet that has the key, or run Bitcoin Core's signet miner with --grind-cmd=\"hashwarp grind\"", "this signet's blocks need a signature"));
-    } else {
-        take_template(source, reply->digest, reply->now);
-        reply->digest = NULL;
+        return;
     }
+    if (reply->outcome != RPC_ANSWERED) {
+        node_give_up(source->node, reply);
+        return;
+    }
+    struct failure failure = preflight_check_settings(source->node, reply->digest);
+    if (failure.cause) {
+        node_end(source->node, failure);
+        return;
+    }
+    take_template(source, reply->digest, reply->now);
+    reply->digest = NULL;
 }
 
 static void *digest_template(const json_t *result, struct template_json json, const void *recipe,
@@ -266,14 +271,29 @@ static void *digest_template(const json_t *result, struct template_json json, co
     return template_read(result, json, recipe, error);
 }
 
+/* One that will not be mined may get in the way of the next: see mempool_wait.h. */
+static bool is_template_of_use(const struct template_source *source, double now)
+{
+    double rest = rest_ends(source) - now;
+    return is_block_wanted(source, now) && (rest <= 0 || rest > MEMPOOL_WAIT_LONGEST);
+}
+
 static void on_synced(void *context, double now)
 {
-    (void)now;
     struct template_source *source = context;
+    struct node *node = source->node;
+    source->asked_at = now;
+    if (source->is_mining && node->report.has_tip) {
+        pacing_note_tip(&source->pacing, node, node->report.tip, node->report.tip_height, now);
+        if (!is_template_of_use(source, now)) {
+            publish(source, true, now);
+            return;
+        }
+    }
     json_t *params =
         json_pack("[{s[ss] s[sss]} s*]", "rules", "segwit", "signet", "capabilities",
-                  "coinbasevalue", "proposal", "workid", source->recipe.identity.chain->algorithm);
-    node_call(source->node, &source->step,
+                  "coinbasevalue", "proposal", "workid", node->identity.chain->algorithm);
+    node_call(node, &source->step,
               (struct rpc_request){"getblocktemplate", rpc_params(params),
                                    .digest = digest_template, .argument = &source->recipe,
                                    .argument_size = sizeof source->recipe, .done = on_template,
@@ -292,14 +312,14 @@ static void on_poll(void *context, struct rpc_reply *reply)
     else if (!text || !hex_decode_hash(tip, text))
         source->lacks_poll = true;
     else if (!source->step && memcmp(tip, source->node->tip, HASH_SIZE) != 0)
-        ask_for_template(source);
+        refresh(source);
 }
 
 static void on_address(void *context, struct rpc_reply *reply)
 {
     struct template_source *source = context;
     if (preflight_read_address(&source->recipe.script, source->node, reply))
-        ask_for_template(source);
+        refresh(source);
 }
 
 struct template_source *template_source_open(struct node *node)
@@ -308,6 +328,7 @@ struct template_source *template_source_open(struct node *node)
     const struct pool_config *config = source->config = node->setup.config;
     source->node = node;
     source->sync_check = (struct sync_check){node, &source->step, on_synced, .context = source};
+    source->signer = (struct signer){node, take_job, .context = source};
     source->recipe.identity = node->identity;
     memcpy(source->recipe.node_url, config->url.text, sizeof source->recipe.node_url);
     memcpy(source->recipe.tag, config->coinbase_tag, sizeof source->recipe.tag);
@@ -318,38 +339,36 @@ struct template_source *template_source_open(struct node *node)
         request.context = source;
         node_call(node, &source->step, request);
     } else {
-        ask_for_template(source);
+        refresh(source);
     }
     return source;
 }
 
-static bool needs_template(const struct template_source *source, double now)
+static bool needs_refresh(const struct template_source *source, double now)
 {
-    double interval = source->lacks_poll ? blind_refresh
+    double interval = source->lacks_poll || source->mempool_wait.is_waiting ? blind_refresh
                       : source->recipe.identity.chain->has_real_time_target
                           ? REFRESH_WITH_REAL_TIME_TARGET
                           : REFRESH;
     /* A third leaves time for one template to be late. */
-    return now - source->template_came >= fmin(interval, source->node->setup.job_timeout / 3) ||
-           (source->template_came < rest_ends(source) && now >= rest_ends(source));
+    return now - source->asked_at >= fmin(interval, source->node->setup.job_timeout / 3) ||
+           (!is_template_current(source) && now >= rest_ends(source) &&
+            is_block_wanted(source, now));
 }
 
 void template_source_tick(struct template_source *source, double hashrate, double now)
 {
     if (!source->is_mining)
         return;
-    if (!source->step && needs_template(source, now))
-        ask_for_template(source);
+    if (!source->step && needs_refresh(source, now))
+        refresh(source);
     if (!source->poll && !source->lacks_poll && now - source->polled_at >= poll_interval) {
         source->polled_at = now;
         node_call(source->node, &source->poll,
                   (struct rpc_request){"getbestblockhash", .is_optional = true, .is_poll = true,
                                        .done = on_poll, .context = source});
     }
-    /* A signature is good for 2^32 nonces. The next is asked for when half of them are used. */
-    if (signet_needs_signature(source->template) && source->offered == OFFER_JOB &&
-        !source->signing && (now - source->signed_at) * hashrate >= 0x1p31)
-        sign(source, now);
+    signer_tick(&source->signer, source->offered == OFFER_JOB ? hashrate : 0, now);
     publish(source, false, now);
 }
 
@@ -362,7 +381,7 @@ void template_source_offer(struct template_source *source, double now)
 void template_source_refresh(struct template_source *source)
 {
     if (source->is_mining && !source->node->is_ending)
-        ask_for_template(source);
+        refresh(source);
 }
 
 bool template_source_is_unknown(const struct template_source *source)
@@ -374,7 +393,7 @@ void template_source_close(struct template_source *source)
 {
     node_cancel(source->node, &source->step);
     node_cancel(source->node, &source->poll);
-    node_cancel(source->node, &source->signing);
+    signer_close(&source->signer);
     if (source->template)
         job_context_release(&source->template->context);
     free(source->job);

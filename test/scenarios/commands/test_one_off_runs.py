@@ -159,6 +159,7 @@ def test_a_cookie_in_its_usual_place_is_found_once_it_is_there(hashwarp, start, 
         run.wait_log("no cookie in a usual place")
         assert not node.requests
         (cookie := hashwarp.folder / ".bitcoin/regtest/.cookie").parent.mkdir(parents=True)
+        (hashwarp.folder / ".bitcoin/bitcoin.conf").write_text(f"[regtest]\nrpcport={node.port}\n")
         for node.login in (b"__cookie__:hunter1", b"__cookie__:hunter2"):
             cookie.write_bytes(node.login)
             node.wait_accepted(len(node.accepted) + 3)

@@ -55,9 +55,7 @@ def test_a_rejected_block_is_reported_and_kept(hashwarp, verdict):
         daemon.wait_log("rejected: bad-version")
         rejected = daemon.status()["found_blocks"][0]["hash"]
         kept = wait_for(lambda: daemon.command("blocks", "--hex", rejected).stdout)
-        assert kept.split() == node.calls("submitblock")[0]
-        node.verdict = None
-        node.wait_accepted(1)
+        assert [kept.split()] == node.calls("submitblock")
 
 
 @pytest.mark.parametrize("then", ["reload", "restart"])

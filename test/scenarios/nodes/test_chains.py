@@ -6,8 +6,9 @@ import pytest
 
 from support import chain
 from support.node import Node
-from support.other_nodes import (Bchd, BitcoinCash, BitcoinII, BitcoinUnlimited, Btcd, DigiByte,
-                                 ECash, Fractal, Namecoin, Peercoin)
+from support.other_nodes import (Auroracoin, Bchd, BitcoinCash, BitcoinCashII, BitcoinII,
+                                 BitcoinSilver, BitcoinUnlimited, Btcd, DigiByte, ECash, Fractal,
+                                 Namecoin, Peercoin)
 from support.program import wait_for
 from support.serialization import Block
 
@@ -20,7 +21,8 @@ EASY = 0x1f00ffff  # 65,000 hashes a block
     (ECash, "ecash", "1812500 XEC"), (BitcoinCash, "bitcoin-cash", "3.125 BCH"),
     (BitcoinUnlimited, "bitcoin-cash", "3.125 BCH"), (Bchd, "bitcoin-cash", "3.125 BCH"),
     (Namecoin, "namecoin", "3.125 NMC"), (Fractal, "fractal", "3.125 FB"),
-    (BitcoinII, "bitcoin2", "3.125 BC2")])
+    (BitcoinII, "bitcoin2", "3.125 BC2"), (BitcoinCashII, "bitcoin-cash2", "3.125 BCH2"),
+    (BitcoinSilver, "bitcoin-silver", "3.125 BTCS"), (Auroracoin, "auroracoin", "1.25 AUR")])
 def test_blocks_with_none_to_five_transactions_are_accepted_and_pay_us(
         hashwarp, model, name, reward):
     with model(bits=EASY, last_height=6) as node:
@@ -53,6 +55,39 @@ def test_a_node_that_allows_only_the_calls_for_mining_is_mined_on(hashwarp):
         daemon = hashwarp.start(node.table())
         node.wait_accepted(3)
         assert not node.refused and daemon.log.count("logged in") == 1
+
+
+def test_a_fork_with_bitcoin_s_genesis_block_is_recognised_behind_a_whitelist(hashwarp):
+    allowed = ["validateaddress", "getblockhash", "getblocktemplate", "submitblock"]
+    with Fractal(allowed=allowed, last_height=0) as node:
+        status = hashwarp.start(node.table()).wait_status(lambda s: s["pools"][0]["up"])
+        assert status["pools"][0]["coin"] == "FB"
+
+
+def test_an_unknown_fork_with_several_algorithms_is_mined_once_its_default_is_ours(hashwarp):
+    with Auroracoin(genesis="11" * 32, bits=EASY, algorithm="sha256d") as node:
+        hashwarp.start(node.table())
+        node.wait_accepted(2)
+        assert not node.refused
+
+
+@pytest.mark.parametrize("model, needed", [(BitcoinSilver, 201), (Auroracoin, 81)])
+def test_a_block_is_confirmed_when_its_own_chain_lets_it_be_spent(hashwarp, model, needed):
+    with model(bits=EASY, last_height=1, waiting=0) as node:
+        daemon = hashwarp.start(node.table())
+        daemon.wait_blocks("accepted")
+        node.advance(needed - 2)
+        status = daemon.wait_status(lambda s: s["found_blocks"][0]["confirmations"] == needed - 1)
+        assert status["found_blocks"][0]["state"] == "accepted"
+        node.advance()
+        daemon.wait_blocks("confirmed")
+
+
+def test_every_node_tells_its_difficulty_and_its_reward_while_another_is_mined(hashwarp):
+    with Node(last_height=0) as first, Peercoin(bits=0x1c00ffff) as second:
+        daemon = hashwarp.start(first.table(), second.table())
+        pool = daemon.wait_status(lambda s: s["pools"][1]["state"] == "ready")["pools"][1]
+        assert pool["network_difficulty"] == 256 and pool["payout"]["paid"] == second.reward
 
 
 @pytest.mark.parametrize("is_simple", [False, True])

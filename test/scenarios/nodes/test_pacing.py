@@ -1,10 +1,11 @@
-"""Control for test networks: `block_interval` and `--stop-after-blocks`."""
+"""Control for test networks: `block_interval`, `max_difficulty` and `--stop-after-blocks`."""
 
 import time
 
 import pytest
 
-from support.node import Node
+from support.node import Node, NodeWithMempool
+from support.serialization import Block
 
 AT_ONCE = 0x207fffff  # regtest's bits, which half of all hashes meet
 
@@ -21,12 +22,10 @@ def test_stop_after_blocks_leaves_the_chain_exactly_that_much_higher(hashwarp, c
 
 
 def test_a_block_that_is_not_accepted_does_not_count_towards_the_goal(hashwarp):
-    with Node(bits=AT_ONCE, parks=True) as node:
-        daemon = hashwarp.start(node.table(), arguments=["--stop-after-blocks", 2])
-        daemon.wait_status(lambda s: s["block_warning"])
-        node.parks = False
-        node.advance()
-        assert daemon.wait() == 0 and len(node.accepted) == 2
+    with Node(bits=AT_ONCE) as node:
+        node.is_parked = lambda block: not node.refused
+        daemon = hashwarp.start(node.table(), arguments=["--stop-after-blocks", 2], wait=False)
+        assert daemon.wait() == 0 and len(node.accepted) == 2 and node.refused == ["parked"]
 
 
 def test_block_interval_is_the_least_time_between_blocks_and_is_no_fault(hashwarp):
@@ -36,3 +35,46 @@ def test_block_interval_is_the_least_time_between_blocks_and_is_no_fault(hashwar
         node.wait_accepted(3)
         assert time.monotonic() - started >= 3  # block times are in whole seconds
         assert "warning" not in daemon.log and daemon.log.count("logged in") == 1
+
+
+def mine_one(hashwarp, node):
+    done = hashwarp.run("-t", 1, "-o", node.url, "--coinbase-addr", node.address,
+                        "--stop-after-blocks", 1)
+    assert done.returncode == 0, done.stderr
+    return Block(node.accepted[-1]).transactions[1:]
+
+
+def test_each_run_confirms_what_was_sent_before_it_though_the_node_s_clock_stands(hashwarp):
+    with NodeWithMempool(bits=AT_ONCE, mock_time=int(time.time())) as node:
+        for _ in range(3):
+            sent = node.send()
+            assert mine_one(hashwarp, node) == [sent]
+
+
+def test_a_run_outwaits_the_template_that_the_node_made_for_another_caller(hashwarp):
+    with NodeWithMempool(bits=AT_ONCE) as node:
+        node.kept = (node.tip, node.now() - 4, [])
+        sent = node.send()
+        assert mine_one(hashwarp, node) == [sent]
+
+
+class BusyNode(NodeWithMempool):
+    """Someone sends a transaction each time that it is asked for its tip."""
+
+    owed = ()  # for each accepted block, the mempool when its template was last asked for
+
+    def rpc_getbestblockhash(self):
+        self.send()
+        return super().rpc_getbestblockhash()
+
+    def template(self):
+        self.owed = (*self.owed[:self.height - 1], list(self.mempool))
+        return super().template()
+
+
+def test_a_paced_block_confirms_what_was_sent_during_the_rest_before_it(hashwarp):
+    with BusyNode(bits=AT_ONCE, mock_time=int(time.time())) as node:
+        hashwarp.start(node.table(block_interval=1))
+        node.wait_accepted(3)
+        mined = [Block(block).transactions[1:] for block in node.accepted[1:3]]
+        assert all(mined) and mined == list(node.owed[1:3])

@@ -2,12 +2,13 @@
 
 import os
 import subprocess
+import time
 
 import pytest
 
-from support.node import Node
-from support.other_nodes import DigiByte
-from support.program import BINARY, free_port
+from support.node import BITCOIN, Node
+from support.other_nodes import Auroracoin, DigiByte
+from support.program import BINARY, free_port, wait_for
 from support.v1_pool import Pool
 
 
@@ -31,10 +32,20 @@ from support.v1_pool import Pool
     ({"extras": {"transactions": [{"data": "0g"}]}}, {}, "transaction 1 is malformed"),
     ({"extras": {"workid": "w" * 256}}, {}, '"workid" is over the limit of 255'),
     ({"segwit": False, "extras": {"rules": ["!segwit"], "transactions": [
-        {"data": "00", "txid": "11" * 32, "hash": "22" * 32}]}}, {}, "has witnesses, but no"),
+        {"data": "00" * 10, "txid": "11" * 32, "hash": "22" * 32}]}}, {}, "has witnesses, but no"),
     ({"extras": {"height": -1}}, {}, '"height" is missing or out of range'),
     ({"raw_reply": b"<html>"}, {}, "is not JSON-RPC"),
-    ({"raw_reply": 129 * 2**20}, {}, "over the limit of 128 MiB"),
+    ({"raw_reply": 2**20}, {}, "over the limit of 0.25 MiB"),
+    ({"extras": {"padding": [{}] * 100_000}}, {}, "has too much beside its transactions"),
+    ({"extras": {"transactions": [{}] * 100_000}}, {}, "transaction 1 is malformed"),
+    ({"template_refusal": (-8, "needs the blake2b rule")}, {}, "demands something"),
+    ({"busy_for": ["getblocktemplate"]}, {}, "raise the node's rpcworkqueue"),
+    ({"allowed": ["validateaddress", "getblockhash", "getblocktemplate"]}, {},
+     "forbids the call submitblock"),
+    ({"silent_for": ["getmempoolinfo"]}, {}, "not its peer-to-peer port"),
+    ({"genesis": BITCOIN, "subversion": "/Satoshi:29.3.0/Knots:20260508/"}, {}, "left Bitcoin"),
+    ({"genesis": "000000bc0ddf15573115c44b81d8b10e9ebd868b5c967f408bda273656f30e28"}, {}, "eMark"),
+    ({"genesis": BITCOIN, "network": "main"}, {"max_difficulty": 1}, "for Bitcoin's test networks"),
 ])
 def test_a_node_that_cannot_be_mined_on_is_explained_and_failover_goes_on(
         hashwarp, settings, keys, words):
@@ -44,7 +55,40 @@ def test_a_node_that_cannot_be_mined_on_is_explained_and_failover_goes_on(
         daemon = hashwarp.start(node.table(**keys), backup)
         daemon.wait_status(lambda s: words in s["pools"][0]["reason"])
         backup.wait_accepted()
-        assert not node.calls("submitblock")
+        assert not any(block for block, in node.calls("submitblock"))
+
+
+def test_a_template_over_the_limit_is_refused(hashwarp):
+    with Node(extras={"transactions": [{"data": "00" * 2**26}]}) as node:
+        hashwarp.start(node.table()).wait_log("over the limit of 128 MiB")
+
+
+def test_an_unknown_fork_whose_default_is_scrypt_fails_doctor(hashwarp):
+    with Auroracoin(genesis="11" * 32) as node:
+        done = hashwarp.run("doctor", "-t", 1, "-o", node.url, "--coinbase-addr", node.address)
+        assert done.returncode == 1 and "set algo=sha256d" in done.stdout
+
+
+@pytest.mark.parametrize("keys", [{}, {"block_interval": 1}], ids=str)
+def test_the_first_block_that_we_built_wrongly_stops_mining_until_the_node_restarts(hashwarp, keys):
+    with Auroracoin(genesis="11" * 32, unknown=["getmininginfo"], bits=0x207fffff,
+                    started=0) as node:
+        daemon = hashwarp.start(node.table(**keys))
+        daemon.wait_status(lambda s: "rejected our block (invalid)" in s["pools"][0]["reason"])
+        daemon.command("reload")  # which has it try again at once
+        daemon.wait_status(lambda s: s["pools"][0]["failures"] == 2)
+        assert len(node.refused) == 1
+        node.algorithm, node.started = "sha256d", time.time()
+        daemon.command("reload")
+        node.wait_accepted(1)
+
+
+@pytest.mark.parametrize("settings", [{"parks": True}, {"verdict": "time-too-new"}], ids=str)
+def test_three_blocks_in_a_row_that_may_have_been_unlucky_stop_mining_too(hashwarp, settings):
+    with Node(bits=0x207fffff, extras={"capabilities": []}, **settings) as node:
+        daemon = hashwarp.start(node.table())
+        wait_for(lambda: "our last 3 blocks" in daemon.log)
+        assert len(node.refused) == 3
 
 
 def test_the_cookie_is_read_again_after_the_node_restarts(hashwarp):
@@ -99,3 +143,12 @@ def test_doctor_says_how_to_open_a_cookie_that_is_closed_to_us(hashwarp):
         [*wrapper, BINARY, "doctor", "--url", f"http://127.0.0.1:{free_port()}", "--cookie-file",
          cookie, "--coinbase-addr", "address"], env=hashwarp.env, capture_output=True, text=True)
     assert done.returncode == 1 and "rpccookieperms=group" in done.stdout
+
+
+def test_one_node_s_cookie_is_not_shown_to_a_node_on_another_port(hashwarp):
+    (hashwarp.folder / ".bitcoin").mkdir()
+    (hashwarp.folder / ".bitcoin/.cookie").write_text("__cookie__:of-the-node-on-8332")
+    with Node() as node:
+        daemon = hashwarp.start(node.table(url=f"http://127.0.0.1:{node.port}", user=""))
+        daemon.wait_status(lambda s: "--cookie-file" in s["pools"][0]["reason"])
+        assert not node.requests

@@ -3,6 +3,7 @@
 import pytest
 
 from support.signet import KEY_HASH, MULTISIG, Signet
+from support.v1_pool import Pool
 
 
 def test_a_trivial_challenge_needs_no_wallet(hashwarp):
@@ -31,3 +32,17 @@ def test_a_challenge_that_cannot_be_met_is_explained_before_any_work(
         status = hashwarp.start(node.table(**keys)).wait_status(
             lambda s: words in s["pools"][0]["reason"])
         assert not status["hashes"] and not node.calls("submitblock")
+
+
+def test_a_wallet_that_never_answers_is_named_and_is_asked_only_once(hashwarp):
+    with Signet(challenge=KEY_HASH, last_height=1) as node, Pool() as backup:
+        node.wallet_hangs = True
+        daemon = hashwarp.start(node.table(wallet="signer"), backup)
+        backup.wait_accepted()
+        status = daemon.wait_status(lambda s: s["pools"][0]["failures"] >= 2)
+        assert 'the wallet "signer" has not answered' in status["pools"][0]["reason"]
+        assert len(node.calls("walletprocesspsbt")) == 1
+        with node.changed:
+            node.wallet_hangs = False
+            node.changed.notify_all()
+        daemon.wait_status(lambda s: s["pools"][0]["up"])

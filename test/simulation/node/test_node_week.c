@@ -112,7 +112,7 @@ static void reload(void)
         world.config.pools[i] = (struct pool_config){.name = {(char)('a' + 2 * i + pick(2))},
                                                      .url.protocol = URL_NODE,
                                                      .weight = 1,
-                                                     .chain = "auto",
+                                                     .chain = "bitcoin",
                                                      .payout_address = "ours",
                                                      .coinbase_tag = {(char)('a' + pick(2))}};
     miner_configure(world.miner, &world.config, &world.inventory);

@@ -207,7 +207,6 @@ static void close_source(void *session)
 const struct source_type virtual_node_source = {.name = "node",
                                                 .always_connected = true,
                                                 .open = open_source,
-                                                
                                                 .tick = tick,
                                                 .close = close_source,
-                                                .forget = free};
+                                                .forget = node_session_forget};

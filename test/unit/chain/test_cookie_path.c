@@ -2,7 +2,6 @@
 #include "daemon/chain/cookie_path.h"
 #include "test/harness/unit.h"
 
-#include <math.h>
 #include <string.h>
 
 #define MAIN "/h/.bitcoin/.cookie"
@@ -10,43 +9,63 @@
 #define DIGIBYTE "/h/.digibyte/.cookie"
 #define DIGIBYTE_REGTEST "/h/.digibyte/regtest/.cookie"
 
-static const char *const *files; /* from the oldest to the newest, and then NULL */
+static const char *const *files; /* and then NULL */
+static const char *settings;     /* in bitcoin.conf, or NULL */
 
-static double time_of(const char *path)
+static bool exists(const char *path)
 {
     for (int i = 0; files[i]; i++)
         if (strcmp(path, files[i]) == 0)
-            return i;
-    return NAN;
+            return true;
+    return false;
 }
 
-static void test_the_port_and_the_chain_key_choose_the_cookie(void **state)
+static char *read_file(const char *path)
+{
+    return settings && strcmp(path, "/h/.bitcoin/bitcoin.conf") == 0 ? strdup(settings) : NULL;
+}
+
+static void test_a_cookie_goes_only_to_a_port_that_its_own_node_uses(void **state)
 {
     (void)state;
     static const struct {
         const char *files[4];
         unsigned port;
-        const char *chain, *path, *problem;
+        const char *chain, *settings, *path, *problem;
     } cases[] = {
-        {{MAIN, REGTEST, DIGIBYTE}, 8332, "auto", MAIN, NULL},
-        {{MAIN, REGTEST, DIGIBYTE}, 18443, "auto", REGTEST, NULL},
-        {{DIGIBYTE, MAIN}, 14022, "auto", DIGIBYTE, NULL},
-        {{REGTEST, DIGIBYTE_REGTEST}, 18443, "auto", DIGIBYTE_REGTEST, NULL},
-        {{DIGIBYTE_REGTEST, REGTEST}, 18443, "auto", REGTEST, NULL},
-        {{REGTEST, DIGIBYTE_REGTEST}, 18443, "bitcoin", REGTEST, NULL},
-        {{MAIN}, 18443, "auto", NULL, "no cookie in a usual place, such as " REGTEST},
-        {{MAIN}, 5000, "auto", MAIN, NULL},
-        {{MAIN, DIGIBYTE}, 5000, "auto", NULL, "could be " DIGIBYTE " or " MAIN},
-        {{MAIN, DIGIBYTE}, 5000, "digibyte", DIGIBYTE, NULL},
-        {{MAIN, REGTEST}, 5000, "regtest", REGTEST, NULL},
-        {{NULL}, 5000, "auto", NULL, "no cookie in a usual place"},
+        {{MAIN, REGTEST, DIGIBYTE}, 8332, "auto", NULL, MAIN, NULL},
+        {{MAIN, REGTEST, DIGIBYTE}, 18443, "auto", NULL, REGTEST, NULL},
+        {{DIGIBYTE, MAIN}, 14022, "auto", NULL, DIGIBYTE, NULL},
+        {{REGTEST, DIGIBYTE_REGTEST},
+         18443,
+         "auto",
+         NULL,
+         NULL,
+         "could be " REGTEST " or " DIGIBYTE_REGTEST},
+        {{REGTEST, DIGIBYTE_REGTEST}, 18443, "bitcoin", NULL, REGTEST, NULL},
+        {{MAIN}, 18443, "auto", NULL, NULL, "no cookie in a usual place, such as " REGTEST},
+        {{MAIN}, 5000, "auto", NULL, NULL, "for a node on port 5000"},
+        {{MAIN}, 5000, "bitcoin", NULL, NULL, "for a node on port 5000"},
+        {{MAIN, REGTEST},
+         5000,
+         "auto",
+         "server=1\r\n rpcport = 5000 # ours\r\nrpcport=6000",
+         MAIN,
+         NULL},
+        {{MAIN, REGTEST}, 5000, "auto", "rpcport=6000\n[main]\nrpcport=5000", MAIN, NULL},
+        {{MAIN, REGTEST}, 5000, "auto", "[regtest]\nrpcport=5000\n", REGTEST, NULL},
+        {{MAIN, REGTEST}, 5000, "auto", "regtest.rpcport=5000\n", REGTEST, NULL},
+        {{MAIN, REGTEST}, 18443, "auto", "rpcport=5000\n", REGTEST, NULL},
+        {{MAIN}, 5000, "auto", "#rpcport=5000\n", NULL, "for a node on port 5000"},
+        {{MAIN}, 8332, "auto", "rpcport=5000\n", NULL, "for a node on port 8332"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         char path[CONFIG_PATH_SIZE];
         struct error error;
         files = cases[i].files;
-        bool is_found =
-            cookie_path_find(path, "/h", cases[i].port, cases[i].chain, time_of, &error);
+        settings = cases[i].settings;
+        bool is_found = cookie_path_find(path, "/h", cases[i].port, cases[i].chain,
+                                         &(struct cookie_files){exists, read_file}, &error);
         assert_int_equal(is_found, cases[i].path != NULL);
         if (is_found)
             assert_string_equal(path, cases[i].path);
@@ -68,7 +87,7 @@ static void test_without_a_home_nothing_is_searched(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_the_port_and_the_chain_key_choose_the_cookie),
+        cmocka_unit_test(test_a_cookie_goes_only_to_a_port_that_its_own_node_uses),
         cmocka_unit_test(test_without_a_home_nothing_is_searched),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
