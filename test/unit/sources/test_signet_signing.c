@@ -110,7 +110,9 @@ static unsigned count_signatures(double hashrate)
     memset(&world, 0, sizeof world);
     struct block_store blocks = {0};
     struct pool_config config = {.chain = "auto", .payout_address = "ours", .wallet = "signer"};
-    struct source_setup setup = {.config = &config,
+    void *memory = NULL;
+    struct source_setup setup = {.reconnect_state = &memory,
+                                 .config = &config,
                                  .blocks = &blocks,
                                  .job_timeout = 180,
                                  .listener = {.logged_in = on_logged_in,
@@ -129,6 +131,7 @@ static unsigned count_signatures(double hashrate)
                 answer(&world.calls[i], now);
     }
     node_session_close(session);
+    free(memory);
     return world.jobs;
 }
 
