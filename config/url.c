@@ -8,6 +8,7 @@
 #include <arpa/inet.h>
 #include <ctype.h>
 #include <fnmatch.h>
+#include <net/if.h>
 #include <sodium.h>
 #include <stdio.h>
 #include <string.h>
@@ -127,6 +128,34 @@ static bool take_path(struct url *out, char *text, struct error *error)
            error_set(error, "the URL's path %s", error->message);
 }
 
+/* A link-local address is followed by its zone, which names the interface: "fe80::1%eth0". */
+static bool is_ipv6(const char *host)
+{
+    char address[INET6_ADDRSTRLEN];
+    size_t length = strcspn(host, "%");
+    snprintf(address, sizeof address, "%.*s", (int)length, host);
+    if (length >= sizeof address || inet_pton(AF_INET6, address, &(struct in6_addr){0}) != 1)
+        return false;
+    if (!host[length])
+        return true;
+    const char *zone = host + length + 1;
+    size_t zone_length = strspn(zone, LETTERS_AND_DIGITS "-._");
+    return zone_length > 0 && zone_length < IF_NAMESIZE && !zone[zone_length];
+}
+
+/* An interface's name keeps its case. RFC 6874 writes the sign before it as "%25". */
+static void copy_host(char *out, const char *host, size_t length)
+{
+    size_t at = 0;
+    for (; at < length && host[at] != '%'; at++)
+        *out++ = (char)tolower((unsigned char)host[at]);
+    if (length - at > strlen("%25") && strncmp(host + at, "%25", strlen("%25")) == 0) {
+        *out++ = '%';
+        at += strlen("%25");
+    }
+    memcpy(out, host + at, length - at);
+}
+
 /* Leaves `*text` at the colon before the port, or at the end. */
 static bool take_host(struct url *out, char **text, struct error *error)
 {
@@ -138,10 +167,8 @@ static bool take_host(struct url *out, char **text, struct error *error)
                                 "as in [::1]:3333");
     if (length == 0 || length >= sizeof out->host)
         return error_set(error, length ? "the URL's host is too long" : "the URL has no host");
-    for (size_t i = 0; i < length; i++)
-        out->host[i] = (char)tolower((unsigned char)host[i]);
-    struct in6_addr address;
-    if (bracketed && (!host[length] || inet_pton(AF_INET6, out->host, &address) != 1))
+    copy_host(out->host, host, length);
+    if (bracketed && (!host[length] || !is_ipv6(out->host)))
         return error_set(error, "the URL's brackets must hold an IPv6 address, as in [::1]:3333");
     if (!bracketed && (out->host[strspn(out->host, LETTERS_AND_DIGITS "-._")] || host[0] == '.' ||
                        strstr(out->host, "..")))
@@ -277,8 +304,8 @@ bool url_has_secret(const char *text)
 
 bool url_is_host(const char *text)
 {
-    size_t length = strspn(text, LETTERS_AND_DIGITS ".-_:");
-    return length > 0 && length < URL_HOST_SIZE && !text[length];
+    size_t length = strspn(text, LETTERS_AND_DIGITS ".-_");
+    return is_ipv6(text) || (length > 0 && length < URL_HOST_SIZE && !text[length]);
 }
 
 bool url_is_loopback(const char *host)

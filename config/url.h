@@ -24,7 +24,7 @@ struct url {
     enum url_protocol protocol;
     bool tls;
     bool has_xnsub;           /* it ends in "#xnsub", by which pools ask for extranonce_subscribe */
-    char host[URL_HOST_SIZE]; /* lower case; an IPv6 address has no brackets */
+    char host[URL_HOST_SIZE]; /* lower case; IPv6 has no brackets, and may have a "%zone" */
     uint16_t port;
     char path[URL_PATH_SIZE]; /* without the slashes around it: a V2 authority key, a node's path */
     char user[URL_CREDENTIAL_SIZE];
