@@ -5,6 +5,7 @@
 #include "daemon/chain/template.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -20,34 +21,72 @@ enum {
     SHORTEST_ADDRESS = 26,
 };
 
-/* Returns the part of the configuration that should be the address. In a user name, a worker's name
- * or options may follow it, and some pools have "solo:" before it. */
-static struct span find_address(const struct pool_config *pool)
+/* What the configuration says of who is to be paid. */
+struct recipient {
+    struct address address;         /* without a script unless there is a valid one */
+    char text[CONFIG_ADDRESS_SIZE]; /* "" likewise */
+    bool is_mistyped;               /* the name begins with what only looks like an address */
+    bool asks_for_solo;
+    unsigned donated_percent;
+};
+
+static size_t word_length(const char *text)
 {
-    if (*pool->payout_address)
-        return (struct span){(const uint8_t *)pool->payout_address, strlen(pool->payout_address)};
-    const char *start = pool->user;
-    if (strncasecmp(start, "solo:", strlen("solo:")) == 0)
-        start += strlen("solo:");
-    return (struct span){(const uint8_t *)start, strcspn(start, "._/+,;#")};
+    size_t length = 0;
+    while (isalnum((unsigned char)text[length]))
+        length++;
+    return length;
 }
 
-/* Leaves `text` empty, and `address` without a script, unless `written` is an address. */
-static void read_address(struct address *address, char text[CONFIG_ADDRESS_SIZE],
-                         struct span written)
+static bool try_address(struct recipient *recipient, const char *start, size_t length)
 {
-    size_t length = written.size < CONFIG_ADDRESS_SIZE ? written.size : 0;
-    *(char *)mempcpy(text, written.bytes, length) = '\0';
-    if (!address_decode(address, text))
-        text[0] = '\0';
+    snprintf(recipient->text, sizeof recipient->text, "%.*s", (int)length, start);
+    if (!address_decode(&recipient->address, recipient->text))
+        recipient->text[0] = '\0';
+    return *recipient->text;
 }
 
-static bool looks_like_address(struct span written)
+/* Pools differ in what may stand around the address in a user name:
+ *
+ *   ckpool                    ADDRESS.worker and ADDRESS_worker
+ *   public-pool, Miningcore   ADDRESS.worker
+ *   yiimp                     ADDRESS, then one of . , ; : and the worker
+ *   DATUM                     ADDRESS.worker~modifier
+ *   P2Pool                    ADDRESS.worker+difficulty/difficulty
+ *   the V2 reference pool     sri/solo/ADDRESS/worker and sri/donate/PERCENT/ADDRESS/worker
+ *
+ * So we take the first word that is long enough, with its "prefix:" if that makes a CashAddr. */
+static void read_user(struct recipient *recipient, const char *user)
 {
-    for (size_t i = 0; i < written.size; i++)
-        if (!isalnum(written.bytes[i]) && written.bytes[i] != ':')
-            return false;
-    return written.size >= SHORTEST_ADDRESS;
+    const char *word = user, *previous = user;
+    size_t length;
+    while ((length = word_length(word)) < SHORTEST_ADDRESS && word[length]) {
+        previous = word;
+        word += length + 1;
+    }
+    if (length < SHORTEST_ADDRESS)
+        return;
+    bool has_prefix = word > user && word[-1] == ':';
+    if (!(has_prefix && try_address(recipient, previous, (size_t)(word - previous) + length)) &&
+        !try_address(recipient, word, length))
+        recipient->is_mistyped = word == user || has_prefix;
+
+    static const char solo[] = "sri/solo/", donate[] = "sri/donate/";
+    bool donates = strncmp(user, donate, strlen(donate)) == 0 && *recipient->text;
+    recipient->asks_for_solo = donates || strncmp(user, solo, strlen(solo)) == 0;
+    unsigned long percent = donates ? strtoul(user + strlen(donate), NULL, 10) : 0;
+    recipient->donated_percent = percent <= 100 ? (unsigned)percent : 0;
+}
+
+static struct recipient find_recipient(const struct pool_config *pool)
+{
+    struct recipient recipient = {0};
+    read_user(&recipient, pool->user);
+    if (*pool->payout_address) {
+        try_address(&recipient, pool->payout_address, strlen(pool->payout_address));
+        recipient.asks_for_solo = true;
+    }
+    return recipient;
 }
 
 static bool says_solo(const void *text, size_t size)
@@ -62,17 +101,21 @@ static bool says_solo(const void *text, size_t size)
     return false;
 }
 
-static bool is_solo(const struct pool_config *pool, const struct coinbase *coinbase,
-                    const struct address *address)
+static bool shows_solo(const struct coinbase *coinbase, const struct address *address)
+{
+    uint64_t most_payees = SOLO_PAYEES + (address->is_ecash ? ECASH_REQUIRED_PAYEES : 0);
+    return says_solo(coinbase->script.bytes, coinbase->script.size) ||
+           (coinbase->paid && coinbase->payees <= most_payees);
+}
+
+static bool is_solo(const struct pool_config *pool, const struct recipient *recipient,
+                    bool was_seen_solo)
 {
     if (pool->solo != CHOICE_AUTO)
         return pool->solo == CHOICE_ON;
-    uint64_t most_payees = SOLO_PAYEES + (address->is_ecash ? ECASH_REQUIRED_PAYEES : 0);
-    return pool->url.protocol == URL_NODE || pool->payout_address[0] ||
+    return was_seen_solo || recipient->asks_for_solo ||
            says_solo(pool->url.host, strlen(pool->url.host)) ||
-           says_solo(pool->name, strlen(pool->name)) ||
-           says_solo(coinbase->script.bytes, coinbase->script.size) ||
-           (coinbase->paid && coinbase->payees <= most_payees);
+           says_solo(pool->name, strlen(pool->name));
 }
 
 /* We built this coinbase ourselves, with the script that the node gave for the address. */
@@ -84,65 +127,95 @@ static void describe_own(struct payout *out, const struct block_template *templa
     out->required = out->reward - out->paid;
 }
 
-static bool is_short(const struct payout *payout)
+static bool is_short(const struct payout *payout, const struct recipient *recipient)
 {
-    return 100 * (double)payout->paid < LEAST_PERCENT * (double)(payout->reward - payout->required);
+    double due =
+        (double)(payout->reward - payout->required) * (100 - recipient->donated_percent) / 100;
+    return 100 * (double)payout->paid < LEAST_PERCENT * due;
 }
 
-void payout_inspect(struct payout *out, const struct job *job, const struct pool_config *pool)
+void payout_inspect(struct payout *payout, const struct job *job, const struct pool_config *pool)
 {
-    *out = (struct payout){0};
-    struct address address;
-    struct span written = find_address(pool);
-    read_address(&address, out->address, written);
+    struct recipient recipient = find_recipient(pool);
+    *payout = (struct payout){.was_seen_solo = payout->was_seen_solo};
+    memcpy(payout->address, recipient.text, sizeof payout->address);
 
     struct coinbase coinbase;
-    out->decoded = coinbase_decode(&coinbase, job->coinbase, job->coinbase_size, &address);
-    if (!out->decoded)
+    payout->decoded =
+        coinbase_decode(&coinbase, job->coinbase, job->coinbase_size, &recipient.address);
+    if (!payout->decoded)
         coinbase = (struct coinbase){0};
-    out->has_height = out->decoded && coinbase_job_height(&out->height, job, coinbase.script);
-    out->reward = coinbase.reward;
-    out->paid = coinbase.paid;
+    payout->has_height =
+        payout->decoded && coinbase_job_height(&payout->height, job, coinbase.script);
+    payout->reward = coinbase.reward;
+    payout->paid = coinbase.paid;
     if (template_of(job))
-        describe_own(out, template_of(job), pool);
-    else if (address.is_ecash)
-        out->required = out->reward / 100 * ECASH_REQUIRED_PERCENT;
-    bool should_pay = is_solo(pool, &coinbase, &address);
-    out->is_solo = should_pay && out->decoded && *out->address;
+        describe_own(payout, template_of(job), pool);
+    else if (recipient.address.is_ecash)
+        payout->required = payout->reward / 100 * ECASH_REQUIRED_PERCENT;
+    payout->was_seen_solo |= shows_solo(&coinbase, &recipient.address);
+    bool should_pay = is_solo(pool, &recipient, payout->was_seen_solo);
+    payout->is_solo = should_pay && payout->decoded && *payout->address;
 
     /* With a node, we make the coinbase, or else the user's own node does. */
     if (pool->url.protocol == URL_NODE || pool->solo == CHOICE_OFF)
         return;
-    if (!*out->address && (should_pay || looks_like_address(written)))
-        out->problem = PAYOUT_NO_ADDRESS;
-    else if (should_pay && !out->decoded)
-        out->problem = PAYOUT_NO_COINBASE;
-    else if (should_pay && is_short(out))
-        out->problem = PAYOUT_SHORT;
+    if (!*payout->address && (should_pay || recipient.is_mistyped))
+        payout->problem = PAYOUT_NO_ADDRESS;
+    else if (should_pay && !payout->decoded)
+        payout->problem = PAYOUT_NO_COINBASE;
+    else if (should_pay && is_short(payout, &recipient))
+        payout->problem = PAYOUT_SHORT;
+}
+
+struct error payout_cause(const struct payout *payout)
+{
+    struct error text = {""};
+    if (payout->problem == PAYOUT_NO_ADDRESS)
+        error_format(&text,
+                     "who is paid cannot be checked, as there is no valid address of a known form");
+    else if (payout->problem == PAYOUT_NO_COINBASE)
+        error_format(
+            &text,
+            "its job shows no coinbase that can be read, so whether it pays %s cannot be checked",
+            payout->address);
+    else if (payout->problem == PAYOUT_SHORT && !payout->paid)
+        error_format(&text, "its job pays nothing to %s", payout->address);
+    else if (payout->problem == PAYOUT_SHORT)
+        error_format(&text, "its job pays only %.4g%% of the reward to %s",
+                     100 * (double)payout->paid / (double)payout->reward, payout->address);
+    return text;
+}
+
+const char *payout_advice(const struct payout *payout)
+{
+    if (payout->problem == PAYOUT_NO_ADDRESS)
+        return "look for a typing error in user or payout_address, or set solo = false";
+    if (payout->problem == PAYOUT_NO_COINBASE)
+        return "set solo = false to mine on trust";
+    if (payout->problem == PAYOUT_SHORT && !payout->paid)
+        return "check the address, or set solo = false if this pool pays out later";
+    if (payout->problem == PAYOUT_SHORT)
+        return "check the pool's fee, or set solo = false if it shares each reward out";
+    return "";
 }
 
 struct error payout_warning(const struct payout *payout)
 {
     struct error text = {""};
-    if (payout->problem == PAYOUT_NO_ADDRESS)
-        error_format(&text,
-                     "who is paid cannot be checked, as there is no valid address of a known "
-                     "form; look for a typing error in user or payout_address, or set solo "
-                     "= false");
-    else if (payout->problem == PAYOUT_NO_COINBASE)
-        error_format(&text,
-                     "its job shows no coinbase that can be read, so whether it pays %s cannot be "
-                     "checked; set solo = false to mine on trust",
-                     payout->address);
-    else if (payout->problem == PAYOUT_SHORT && !payout->paid)
-        error_format(&text,
-                     "its job pays nothing to %s; check the address, or set solo = false if this "
-                     "pool pays out later",
-                     payout->address);
-    else if (payout->problem == PAYOUT_SHORT)
-        error_format(&text,
-                     "its job pays only %.4g%% of the reward to %s; check the pool's fee, or set "
-                     "solo = false if it shares each reward out",
-                     100 * (double)payout->paid / (double)payout->reward, payout->address);
+    if (payout->problem)
+        error_format(&text, "%s; %s", payout_cause(payout).message, payout_advice(payout));
     return text;
+}
+
+const char *payout_login_advice(const struct pool_config *pool)
+{
+    struct recipient recipient = {0};
+    read_user(&recipient, pool->user);
+    if (recipient.is_mistyped)
+        return "the user looks like an address, but is not a valid one; look for a typing error";
+    if (*recipient.text)
+        return "check that the address in the user is of this pool's chain, and of a form that it "
+               "pays";
+    return "check the user and the password; a solo pool wants your address as the user";
 }

@@ -18,14 +18,21 @@ struct payout {
     bool decoded;                      /* if not, nothing below is known */
     bool has_height;
     uint32_t height;
-    uint64_t reward;   /* all outputs, in the chain's smallest unit */
-    uint64_t paid;     /* the part of the reward that goes to the address */
-    uint64_t required; /* the part that the chain's rules are known to give to others */
-    bool is_solo;      /* there is an address, and the coinbase should pay it */
+    uint64_t reward;    /* all outputs, in the chain's smallest unit */
+    uint64_t paid;      /* the part of the reward that goes to the address */
+    uint64_t required;  /* the part that the chain's rules are known to give to others */
+    bool is_solo;       /* there is an address, and the coinbase should pay it */
+    bool was_seen_solo; /* this coinbase or an earlier one showed a solo pool */
 };
 
-/* Fills in all of `out` from the job's coinbase, and from what `pool` says of the user. */
-void payout_inspect(struct payout *out, const struct job *job, const struct pool_config *pool);
+/* Updates `payout` from the job's coinbase, and from what `pool` says of the user. `payout` starts
+ * zeroed, and passes from each job of a pool to the next. */
+void payout_inspect(struct payout *payout, const struct job *job, const struct pool_config *pool);
 
-/* Returns the problem and what to do about it, as a sentence; or "" if there is none. */
+/* These return the problem, what to do about it, and both as one sentence; or "" without one. */
+struct error payout_cause(const struct payout *payout);
+const char *payout_advice(const struct payout *payout);
 struct error payout_warning(const struct payout *payout);
+
+/* Returns what to do when the pool refuses the log-in, going by the address in the user name. */
+const char *payout_login_advice(const struct pool_config *pool);

@@ -36,7 +36,7 @@ static void build(struct example *example, const char *head, const char *script,
 
 static struct payout inspect(const struct example *example)
 {
-    struct payout payout;
+    struct payout payout = {0};
     payout_inspect(&payout, &example->job, &example->pool);
     return payout;
 }
@@ -170,6 +170,14 @@ static void test_a_problem_is_found_only_where_the_user_should_be_paid(void **st
          PAYOUT_NO_PROBLEM},
         {"account", CHOICE_ON, "01" PAY("64", TO_POOL), PAYOUT_NO_ADDRESS},
         {ADDRESS "x", CHOICE_AUTO, "01" PAY("64", TO_POOL), PAYOUT_NO_ADDRESS},
+        {"account.0123456789abcdef0123456789abcdef", CHOICE_AUTO, "01" PAY("64", TO_POOL),
+         PAYOUT_NO_PROBLEM},
+        {"sri/solo/" ADDRESS "/rig", CHOICE_AUTO, "01" PAY("64", TO_POOL), PAYOUT_SHORT},
+        {"sri/donate/50/" ADDRESS, CHOICE_AUTO, "02" PAY("32", TO_USER) PAY("32", TO_POOL),
+         PAYOUT_NO_PROBLEM},
+        {"sri/donate/10/" ADDRESS, CHOICE_AUTO, "02" PAY("32", TO_USER) PAY("32", TO_POOL),
+         PAYOUT_SHORT},
+        {"sri/donate/rig", CHOICE_AUTO, "01" PAY("64", TO_POOL), PAYOUT_NO_PROBLEM},
         {ADDRESS, CHOICE_ON, "00", PAYOUT_NO_COINBASE},
         {ADDRESS, CHOICE_AUTO, "00", PAYOUT_NO_PROBLEM},
     };
@@ -184,6 +192,55 @@ static void test_a_problem_is_found_only_where_the_user_should_be_paid(void **st
     }
 }
 
+static void test_a_pool_that_was_seen_to_be_solo_stays_so(void **state)
+{
+    (void)state;
+    struct example example;
+    struct payout payout = {0};
+    build(&example, "01000000", SCRIPT, "02" PAY("32", TO_USER) PAY("32", TO_POOL));
+    payout_inspect(&payout, &example.job, &example.pool);
+    assert_int_equal(payout.problem, PAYOUT_SHORT);
+    build(&example, "01000000", SCRIPT, "01" PAY("64", TO_POOL));
+    payout_inspect(&payout, &example.job, &example.pool);
+    assert_contains(payout_warning(&payout).message, "pays nothing");
+    example.pool.solo = CHOICE_OFF;
+    payout_inspect(&payout, &example.job, &example.pool);
+    assert_int_equal(payout.problem, PAYOUT_NO_PROBLEM);
+}
+
+static void test_the_address_is_found_in_each_form_of_user_name(void **state)
+{
+    (void)state;
+    static const char *const addresses[] = {ADDRESS, ECASH, &ECASH[6],
+                                            "1BpEi6DfDAUFd7GtittLSdBeYJvcoaVggu"};
+    static const char *const around[][2] = {
+        {"", ""},
+        {"", ".rig"},
+        {"", "_rig"},
+        {"", ":rig"},
+        {"", ",rig"},
+        {"", ";rig"},
+        {"", "~split"},
+        {"", "+512/4"},
+        {"", "@solo"},
+        {"solo:", ".rig"},
+        {"BTC:", ""},
+        {"sri/solo/", "/rig"},
+        {"sri/donate/5/", "/rig"},
+        {"", "." ADDRESS},
+    };
+    struct example example;
+    build(&example, "01000000", SCRIPT, "01" COINS_1 TO_POOL);
+    for (size_t i = 0; i < COUNT_OF(addresses); i++) {
+        for (size_t j = 0; j < COUNT_OF(around); j++) {
+            snprintf(example.pool.user, sizeof example.pool.user, "%s%s%s", around[j][0],
+                     addresses[i], around[j][1]);
+            struct payout payout = inspect(&example);
+            assert_string_equal(payout.address, addresses[i]);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -192,6 +249,8 @@ int main(void)
         cmocka_unit_test(test_broken_coinbase_is_not_decoded_and_is_no_alarm),
         cmocka_unit_test(test_pool_is_solo_by_its_key_or_by_its_looks),
         cmocka_unit_test(test_a_problem_is_found_only_where_the_user_should_be_paid),
+        cmocka_unit_test(test_a_pool_that_was_seen_to_be_solo_stays_so),
+        cmocka_unit_test(test_the_address_is_found_in_each_form_of_user_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
