@@ -18,6 +18,8 @@ enum {
     SETTLING_TIME = 30,
     /* The most seconds that a redirect can make us wait: as long as an unreachable pool does. */
     LONGEST_WAIT = 10,
+    /* The first byte of what a TLS server may answer to plain text. */
+    TLS_ALERT = 0x15,
 };
 
 struct connection {
@@ -30,6 +32,7 @@ struct connection {
     struct stream *stream;
     void *protocol; /* once the stream is connected */
     double connected_at;
+    bool has_answered; /* with more than a TLS alert */
     bool is_reconnecting;
     double reconnect_at;
     unsigned redirects;
@@ -68,24 +71,34 @@ static void on_connected(void *context)
 static void on_received(void *context, const uint8_t *bytes, size_t size)
 {
     struct connection *connection = context;
+    connection->has_answered |= *bytes != TLS_ALERT;
     connection->type->receive(connection->protocol, bytes, size, clock_now());
     reconnect_if_asked(connection, clock_now());
 }
 
-static void on_failed(void *context, const char *reason)
+static void on_failed(void *context, const struct route_failure *failure)
 {
     struct connection *connection = context;
-    source_end(&connection->setup.listener,
-               connection->protocol ? FAILURE_CLOSED : FAILURE_UNREACHABLE, NULL, "%s%s", reason,
-               connection->protocol && connection->type->is_mid_message(connection->protocol)
-                   ? ", and its last message was cut short"
-                   : "");
+    const struct source_listener *listener = &connection->setup.listener;
+    const char *reason = failure->reason.message;
+    if (!connection->protocol)
+        source_end(listener, FAILURE_UNREACHABLE, failure->advice.message, "%s", reason);
+    else if (!connection->has_answered)
+        source_end(listener, FAILURE_CLOSED,
+                   "check whether this port takes stratum+tcp://, stratum+ssl:// or "
+                   "stratum2+tcp://, and that the pool has not banned this machine",
+                   "%s, and it had sent no answer", reason);
+    else
+        source_end(listener, FAILURE_CLOSED, NULL, "%s%s", reason,
+                   connection->type->is_mid_message(connection->protocol)
+                       ? ", and its last message was cut short"
+                       : "");
 }
 
 static void connect_anew(struct connection *connection)
 {
     struct stream_listener listener = {connection, on_connected, on_received, on_failed};
-    connection->is_reconnecting = false;
+    connection->is_reconnecting = connection->has_answered = false;
     connection->stream = stream_open(connection->network, connection->setup.config,
                                      connection->host, connection->setup.port, &listener);
 }

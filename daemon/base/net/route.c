@@ -153,52 +153,76 @@ bool route_apply(struct route *route, CURL *easy, const struct pool_config *pool
     return !pool->url.tls || apply_tls(route, easy, error);
 }
 
-static void explain_certificate(const struct route *route, struct error *error)
+static void explain_certificate(const struct route *route, struct route_failure *out)
 {
     char fingerprint[HEX_SIZE(sizeof route->fingerprint)];
     hex_encode(fingerprint, route->fingerprint, sizeof route->fingerprint);
-    if (misses_pin(route))
-        error_format(error,
-                     "is not the pinned one; if its operator confirms a new certificate, set "
+    struct error *reason = &out->reason, *advice = &out->advice;
+    if (misses_pin(route)) {
+        error_format(reason, "is not the pinned one");
+        error_format(advice, "if its operator confirms a new certificate, set fingerprint = \"%s\"",
+                     fingerprint);
+    } else if (route->chain_error == X509_V_ERR_CERT_HAS_EXPIRED) {
+        error_format(reason, "has expired");
+        error_format(advice, "check this machine's clock, or tell its operator");
+    } else if (route->chain_error == X509_V_ERR_CERT_NOT_YET_VALID) {
+        error_format(reason, "is not valid yet");
+        error_format(advice, "check this machine's clock");
+    } else if (route->chain_error != X509_V_OK) {
+        error_format(reason, "is not trusted (%s)",
+                     X509_verify_cert_error_string(route->chain_error));
+        error_format(advice,
+                     "for a private pool set ca_file, or, once its operator confirms it, "
                      "fingerprint = \"%s\"",
                      fingerprint);
-    else if (route->chain_error == X509_V_ERR_CERT_HAS_EXPIRED)
-        error_format(error, "has expired; check this machine's clock, or tell its operator");
-    else if (route->chain_error == X509_V_ERR_CERT_NOT_YET_VALID)
-        error_format(error, "is not valid yet; check this machine's clock");
-    else if (route->chain_error != X509_V_OK)
-        error_format(error,
-                     "is not trusted (%s); for a private pool set ca_file, or, once its operator "
-                     "confirms it, fingerprint = \"%s\"",
-                     X509_verify_cert_error_string(route->chain_error), fingerprint);
-    else
-        error_format(error, "is for another name; put the name that it was issued for in the URL");
-    error_format(error, "the TLS certificate of %s %s", route->peer, error->message);
+    } else {
+        error_format(reason, "is for another name");
+        error_format(advice, "put the name that it was issued for in the URL");
+    }
+    error_format(reason, "the TLS certificate of %s %s", route->peer, reason->message);
 }
 
-static const char *proxy_trouble(CURL *easy)
+static void explain(struct route_failure *out, const char *advice, const char *format, ...)
+    PRINTF_LIKE(3);
+
+static void explain(struct route_failure *out, const char *advice, const char *format, ...)
+{
+    char reason[2 * ERROR_SIZE];
+    FORMAT_ARGUMENTS(reason, format);
+    error_format(&out->reason, "%s", reason);
+    error_format(&out->advice, "%s", advice);
+}
+
+static void explain_proxy(const struct route *route, CURL *easy, struct route_failure *out)
 {
     long cause = CURLPX_OK;
     curl_easy_getinfo(easy, CURLINFO_PROXY_ERROR, &cause);
     switch (cause) {
     case CURLPX_NO_AUTH:
     case CURLPX_USER_REJECTED:
-        return "it refused the log-in; check the user and password in the proxy's URL";
+        explain(out, "check the user and password in the proxy's URL", "it refused the log-in");
+        break;
     case CURLPX_REPLY_CONNECTION_REFUSED:
-        return "connection refused; check the port";
+        explain(out, "check the port", "connection refused");
+        break;
     case CURLPX_REPLY_HOST_UNREACHABLE:
     case CURLPX_REPLY_NETWORK_UNREACHABLE:
     case CURLPX_REPLY_GENERAL_SERVER_FAILURE:
     case CURLPX_REPLY_TTL_EXPIRED:
-        return "it cannot find or reach that host; check the name";
+        explain(out, "check the name", "it cannot find or reach that host");
+        break;
     case CURLPX_REPLY_NOT_ALLOWED:
-        return "its rules forbid that";
+        explain(out, "change those rules, or use another proxy", "its rules forbid that");
+        break;
     default:
-        return "it does not answer as a SOCKS5 proxy does; check its port";
+        explain(out, "check its port", "it does not answer as a SOCKS5 proxy does");
     }
+    error_format(&out->reason, "the proxy %s did not connect to %s: %s", route->first_hop,
+                 route->peer, out->reason.message);
 }
 
-void route_explain(const struct route *route, CURL *easy, CURLcode result, struct error *error)
+void route_explain(const struct route *route, CURL *easy, CURLcode result,
+                   struct route_failure *out)
 {
     const struct url *proxy = &route->pool->proxy;
     const char *via = route->first_hop;
@@ -207,31 +231,28 @@ void route_explain(const struct route *route, CURL *easy, CURLcode result, struc
     curl_easy_getinfo(easy, CURLINFO_OS_ERRNO, &cause);
 
     if (result == CURLE_PEER_FAILED_VERIFICATION && route->has_certificate)
-        explain_certificate(route, error);
+        explain_certificate(route, out);
     else if (result == CURLE_COULDNT_RESOLVE_HOST || result == CURLE_COULDNT_RESOLVE_PROXY)
-        error_format(error, "cannot find the address of %s%s; check the name and the network",
-                     proxy->host[0] ? "the proxy " : "", via);
+        explain(out, "check the name and the network", "cannot find the address of %s%s",
+                proxy->host[0] ? "the proxy " : "", via);
     else if (result == CURLE_COULDNT_CONNECT && route->lacks_descriptor)
-        error_format(error,
-                     "cannot connect to %s: no descriptor is left; raise the limit on open files",
-                     via);
+        explain(out, "raise the limit on open files", "cannot connect to %s: no descriptor is left",
+                via);
     else if (result == CURLE_COULDNT_CONNECT)
-        error_format(error, "cannot connect to %s%s: %s; check the address and that it is running",
-                     proxy->host[0] ? "the proxy " : "", via,
-                     cause ? strerror((int)cause) : detail);
+        explain(out, "check the address and that it is running", "cannot connect to %s%s: %s",
+                proxy->host[0] ? "the proxy " : "", via, cause ? strerror((int)cause) : detail);
     else if (result == CURLE_PROXY)
-        error_format(error, "the proxy %s did not connect to %s: %s", via, route->peer,
-                     proxy_trouble(easy));
+        explain_proxy(route, easy, out);
     else if (result == CURLE_OPERATION_TIMEDOUT)
-        error_format(error, "no answer from %s%s%s in time; check the address and any firewall",
-                     route->peer, proxy->host[0] ? " through the proxy " : "",
-                     proxy->host[0] ? via : "");
+        explain(out, "check the address and any firewall", "no answer from %s%s%s in time",
+                route->peer, proxy->host[0] ? " through the proxy " : "",
+                proxy->host[0] ? via : "");
     else if (result == CURLE_SSL_CONNECT_ERROR)
-        error_format(error, "the TLS handshake with %s failed (%s); check that this is a TLS port",
-                     route->peer, detail);
+        explain(out, "check that this is a TLS port", "the TLS handshake with %s failed (%s)",
+                route->peer, detail);
     else if (result == CURLE_SSL_CACERT_BADFILE && route->pool->ca_file[0])
-        error_format(error, "cannot read certificates from ca_file %s; it must be a PEM file",
-                     route->pool->ca_file);
+        explain(out, "it must be a PEM file", "cannot read certificates from ca_file %s",
+                route->pool->ca_file);
     else
-        error_format(error, "the connection to %s failed: %s", route->peer, detail);
+        explain(out, "", "the connection to %s failed: %s", route->peer, detail);
 }

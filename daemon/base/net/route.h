@@ -33,5 +33,12 @@ struct route {
 bool route_apply(struct route *route, CURL *easy, const struct pool_config *pool, const char *host,
                  uint16_t port, const char *path, struct error *error);
 
-/* Puts `result` in plain words, with the fix where one is known. */
-void route_explain(const struct route *route, CURL *easy, CURLcode result, struct error *error);
+/* Why a peer was not reached, or was lost. */
+struct route_failure {
+    struct error reason;
+    struct error advice; /* "" where no fix is known */
+};
+
+/* Puts `result` in plain words. */
+void route_explain(const struct route *route, CURL *easy, CURLcode result,
+                   struct route_failure *out);

@@ -28,7 +28,7 @@ struct stream {
     uv_idle_t idle; /* runs while there may be more to read, or a failure to report */
     unsigned open_handles;
     bool is_connected, has_failed;
-    struct error failure;
+    struct route_failure failure;
     CURLcode write_error; /* ends the stream once all that has arrived is read */
     struct chunk *first, *last;
     size_t queued;
@@ -38,10 +38,10 @@ static void on_idle(uv_idle_t *idle);
 static void on_ready(uv_poll_t *poll, int status, int events);
 
 /* The listener hears of it on the loop's next turn. */
-static void fail(struct stream *stream, const char *reason)
+static void fail(struct stream *stream, const struct route_failure *failure)
 {
     stream->has_failed = true;
-    error_format(&stream->failure, "%s", reason);
+    stream->failure = *failure;
     if (stream->is_connected)
         uv_poll_stop(&stream->poll);
     uv_idle_start(&stream->idle, on_idle);
@@ -49,9 +49,9 @@ static void fail(struct stream *stream, const char *reason)
 
 static void fail_with(struct stream *stream, CURLcode result)
 {
-    struct error error;
-    route_explain(&stream->transfer->route, stream->transfer->easy, result, &error);
-    fail(stream, error.message);
+    struct route_failure failure;
+    route_explain(&stream->transfer->route, stream->transfer->easy, result, &failure);
+    fail(stream, &failure);
 }
 
 static void drop_first_chunk(struct stream *stream)
@@ -96,7 +96,7 @@ static void receive(struct stream *stream)
     } else if (result != CURLE_OK) {
         fail_with(stream, result == CURLE_AGAIN ? stream->write_error : result);
     } else if (size == 0) {
-        fail(stream, "the pool closed the connection");
+        fail(stream, &(struct route_failure){.reason = {"the pool closed the connection"}});
     } else {
         uv_idle_start(&stream->idle, on_idle);
         stream->listener.received(stream->listener.context, bytes, size);
@@ -111,7 +111,7 @@ static void on_idle(uv_idle_t *idle)
         return;
     }
     uv_idle_stop(idle);
-    stream->listener.failed(stream->listener.context, stream->failure.message);
+    stream->listener.failed(stream->listener.context, &stream->failure);
 }
 
 static void on_ready(uv_poll_t *poll, int status, int events)
@@ -131,7 +131,9 @@ static void on_connected(void *context, const char *failure)
     if (!failure)
         curl_easy_getinfo(stream->transfer->easy, CURLINFO_ACTIVESOCKET, &socket);
     if (failure || uv_poll_init_socket(stream->idle.loop, &stream->poll, socket) != 0) {
-        fail(stream, failure ? failure : "the connection ended as it began");
+        fail(stream, failure
+                         ? &stream->transfer->failure
+                         : &(struct route_failure){.reason = {"the connection ended as it began"}});
         return;
     }
     stream->is_connected = true;
@@ -159,7 +161,8 @@ void stream_write(struct stream *stream, const void *bytes, size_t size)
     if (stream->has_failed || stream->write_error || size == 0)
         return;
     if (size > MAX_QUEUED - stream->queued) {
-        fail(stream, "the pool has stopped reading: 4 MiB are waiting to be sent");
+        fail(stream, &(struct route_failure){
+                         .reason = {"the pool has stopped reading: 4 MiB are waiting to be sent"}});
         return;
     }
     struct chunk *chunk = memory_new(sizeof *chunk + size);

@@ -4,6 +4,7 @@
 #include "common/error.h"
 #include "config/config.h"
 #include "daemon/base/net/network.h"
+#include "daemon/base/net/route.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -16,7 +17,7 @@ struct stream_listener {
     void (*received)(void *context, const uint8_t *bytes, size_t size);
 
     /* Is called once at most, before or after `connected`. The owner still closes the stream. */
-    void (*failed)(void *context, const char *reason);
+    void (*failed)(void *context, const struct route_failure *failure);
 };
 
 /* Connects to `host` and `port`, which a redirect may have changed, with the pool's TLS and proxy

@@ -16,6 +16,14 @@ static void free_owner(uv_handle_t *handle)
     free(handle->data);
 }
 
+static void report_failure(const struct transfer *transfer)
+{
+    const char *advice = transfer->failure.advice.message;
+    struct error text;
+    error_format(&text, "%s%s%s", transfer->failure.reason.message, *advice ? "; " : "", advice);
+    transfer->done(transfer->context, text.message);
+}
+
 static void advance(struct transfer *transfer, curl_socket_t socket, int events)
 {
     int count;
@@ -23,14 +31,16 @@ static void advance(struct transfer *transfer, curl_socket_t socket, int events)
     const CURLMsg *message = curl_multi_info_read(transfer->multi, &count);
     if (!trouble && !message)
         return;
-    struct error error;
     if (message)
         transfer->result = message->data.result;
     if (trouble)
-        error_format(&error, "libcurl failed: %s", curl_multi_strerror(trouble));
-    else if (message->data.result)
-        route_explain(&transfer->route, transfer->easy, message->data.result, &error);
-    transfer->done(transfer->context, trouble || message->data.result ? error.message : NULL);
+        error_format(&transfer->failure.reason, "libcurl failed: %s", curl_multi_strerror(trouble));
+    else if (transfer->result)
+        route_explain(&transfer->route, transfer->easy, transfer->result, &transfer->failure);
+    if (trouble || transfer->result)
+        report_failure(transfer);
+    else
+        transfer->done(transfer->context, NULL);
 }
 
 static void on_ready(uv_poll_t *poll, int status, int events)
@@ -88,8 +98,7 @@ static int set_timeout(CURLM *multi, long milliseconds, void *context)
 
 static void on_refused(uv_timer_t *timer)
 {
-    struct transfer *transfer = timer->data;
-    transfer->done(transfer->context, transfer->refusal.message);
+    report_failure(timer->data);
 }
 
 /* The owner hears of it on the loop's next turn. */
@@ -103,7 +112,7 @@ static void connect_now(struct transfer *transfer)
     CURLMcode trouble = curl_multi_add_handle(transfer->multi, transfer->easy);
     if (!trouble)
         return;
-    error_format(&transfer->refusal, "libcurl failed: %s", curl_multi_strerror(trouble));
+    error_format(&transfer->failure.reason, "libcurl failed: %s", curl_multi_strerror(trouble));
     refuse(transfer);
 }
 
@@ -115,8 +124,9 @@ static void on_addresses(void *context, const char *addresses, size_t size, cons
     transfer->lookup = NULL;
     if (failure) {
         transfer->result = CURLE_COULDNT_RESOLVE_HOST;
-        error_format(&transfer->refusal, "cannot find the address of %s%s: %s",
+        error_format(&transfer->failure.reason, "cannot find the address of %s%s: %s",
                      route->pool->proxy.host[0] ? "the proxy " : "", route->first_hop, failure);
+        error_format(&transfer->failure.advice, "check the name and the network");
         refuse(transfer);
         return;
     }
@@ -141,8 +151,9 @@ static void on_ca_file(void *context, const char *contents, size_t size, const c
     struct transfer *transfer = context;
     transfer->lookup = NULL;
     if (failure) {
-        error_format(&transfer->refusal, "cannot read certificates from ca_file %s: %s",
+        error_format(&transfer->failure.reason, "cannot read certificates from ca_file %s: %s",
                      transfer->route.pool->ca_file, failure);
+        error_format(&transfer->failure.advice, "check the path, and who may read the file");
         refuse(transfer);
         return;
     }
@@ -184,7 +195,7 @@ struct transfer *transfer_open(struct network *network, const struct pool_config
     transfer->context = context;
     uv_timer_init(network_loop(network), &transfer->timer);
     transfer->timer.data = transfer;
-    if (!start(transfer, pool, host, port, path, &transfer->refusal))
+    if (!start(transfer, pool, host, port, path, &transfer->failure.reason))
         refuse(transfer);
     return transfer;
 }

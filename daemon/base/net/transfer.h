@@ -9,6 +9,7 @@ struct transfer {
     CURL *easy; /* the owner may set options on it until the loop next runs */
     struct route route;
     CURLcode result; /* of a failure, for an owner whose messages must not name the host */
+    struct route_failure failure; /* the parts of the text that `done` was given */
 
     /* Private. */
     CURLM *multi;
@@ -16,7 +17,6 @@ struct transfer {
     struct lookup *lookup; /* NULL unless one is awaited */
     struct curl_slist *addresses;
     uv_timer_t timer;
-    struct error refusal;
     void (*done)(void *context, const char *failure);
     void *context;
 };

@@ -47,11 +47,11 @@ static void on_received(void *context, const uint8_t *bytes, size_t size)
     }
 }
 
-static void on_failed(void *context, const char *reason)
+static void on_failed(void *context, const struct route_failure *failure)
 {
     struct bench *bench = context;
     bench->failures++;
-    error_format(&bench->reason, "%s", reason);
+    error_format(&bench->reason, "%s; %s", failure->reason.message, failure->advice.message);
 }
 
 static int set_up(void **state)
