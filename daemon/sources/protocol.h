@@ -16,6 +16,19 @@ struct reconnect_state {
     unsigned early_ends; /* connections in a row that ended just after a request */
     bool suggests_before_login;
 
+    /* Stratum V1: from when the pool takes shares of a lower difficulty; see job_table.h. */
+    enum fall_rule {
+        FALL_AT_ONCE,
+        FALL_FROM_NEXT_JOB,
+        FALL_FROM_SECOND_JOB,
+    } fall_rule;
+
+    /* We connected anew because the pool forgot us, and it has accepted no share since. */
+    bool has_forgotten_us;
+
+    /* Stratum V2: the evidence that the pool acknowledges shares singly; see stratum2.c. */
+    unsigned prompt_replies;
+
     /* Stratum V2: the jobs that a new target holds for, once a rejection has shown it. */
     enum target_rule {
         TARGET_RULE_UNKNOWN,

@@ -46,7 +46,8 @@ static void end(struct protocol_fixture *fixture)
 
 static void on_ended(void *context, const struct failure *failure, const char *message)
 {
-    (void)failure, (void)message;
+    (void)message;
+    ((struct protocol_fixture *)context)->cause = failure->cause;
     end(context);
 }
 

@@ -12,6 +12,7 @@ struct protocol_fixture {
     struct job *job; /* the latest; the test frees it */
     unsigned verdicts[VERDICTS], breaches;
     bool is_over;
+    enum failure_cause cause; /* with which it ended, if it did not ask for a new connection */
 };
 
 void protocol_fixture_init(struct protocol_fixture *fixture);

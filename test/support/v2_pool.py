@@ -77,7 +77,8 @@ class Connection(socketserver.StreamRequestHandler):
         group = struct.pack("<I", GROUP) * (self.pool.names_group or not self.is_extended)
         self.send(kind + 1, body[:4] + struct.pack("<I", CHANNEL) + target_bytes(self.difficulty)
                   + b"\6\0" * self.is_extended + counted(self.prefix) + group)
-        self.new_block()
+        if self.pool.sends_first_job:
+            self.new_block()
 
     def on_update(self, _, body):
         self.pool.rates += struct.unpack_from("<f", body, 4)
@@ -152,6 +153,8 @@ class Connection(socketserver.StreamRequestHandler):
         self.pool.accepted[header] = job_id
 
     def on_share(self, kind, body):
+        time.sleep(self.pool.first_delay)
+        self.pool.first_delay = 0
         if self.pool.errors:
             return self.send(0x1d, body[:8] + counted(self.pool.errors.pop()), 0x8000)
         if reason := self.judge(kind, body):
@@ -177,6 +180,8 @@ class V2Pool:
     version = 0x20000000
     allows_rolling = True
     standard_only = False
+    sends_first_job = True
+    first_delay = 0  # seconds before the first share is read
     refusal = None  # the error code for any channel
     batch = 1  # shares an acknowledgement
     last_acknowledged = math.inf  # the shares after so many get no acknowledgement

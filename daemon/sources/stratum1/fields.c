@@ -10,7 +10,10 @@
 #include <string.h>
 
 enum {
-    CODE_STALE = 21 /* "job not found", in the protocol's first description */
+    /* These are from the protocol's first description. Its 25, "not subscribed", means other things
+     * at other pools. */
+    CODE_JOB_NOT_FOUND = 21,
+    CODE_UNAUTHORIZED = 24,
 };
 
 static const char *text_of(const json_t *value)
@@ -163,9 +166,25 @@ static const char *reason_of(const json_t *message, double *code)
     return NULL;
 }
 
+/* ckpool has only words, such as "Stale" and "Invalid JobID". DATUM has 20 and "unknown-work" for
+ * an unknown job, and uses 21 for a bad time as well. yiimp uses 24 for a bad extranonce. yiimp and
+ * btcpool answer a stale share as if they had accepted it, which we cannot see. Miningcore refuses
+ * the second of two shares that differ only in their version, which we cannot help. */
+static enum v1_answer classify(double code, const char *text)
+{
+    if (strcasestr(text, "stale") || strcasestr(text, "invalid job") ||
+        strcasestr(text, "unknown-work") ||
+        (code == CODE_JOB_NOT_FOUND && !strcasestr(text, "time")))
+        return V1_STALE;
+    if ((code == CODE_UNAUTHORIZED && !strcasestr(text, "extranonce")) ||
+        strcasestr(text, "unauthori") || strcasestr(text, "not subscribed"))
+        return V1_NOT_LOGGED_IN;
+    return V1_REFUSED;
+}
+
 struct v1_reply v1_read_reply(const json_t *message, const char *password)
 {
-    struct v1_reply reply = {.verdict = VERDICT_ACCEPTED};
+    struct v1_reply reply = {.answer = V1_ACCEPTED};
     const json_t *error = json_object_get(message, "error");
     if (json_is_true(json_object_get(message, "result")) &&
         (!error || json_is_null(error) || json_is_false(error)))
@@ -179,10 +198,7 @@ struct v1_reply v1_read_reply(const json_t *message, const char *password)
         error_format(&reply.reason, "error %g", code);
     else
         error_format(&reply.reason, "no reason given");
-    /* DATUM uses the code for a bad time as well. */
-    const char *text = reply.reason.message;
-    bool is_stale = strcasestr(text, "stale") || (code == CODE_STALE && !strcasestr(text, "time"));
-    reply.verdict = is_stale ? VERDICT_STALE : VERDICT_REJECTED;
+    reply.answer = classify(code, reply.reason.message);
     if (reason)
         text_mask(reply.reason.message, password);
     return reply;

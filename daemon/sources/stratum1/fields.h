@@ -1,7 +1,8 @@
 /* The values in Stratum V1 messages, in every shape that pools give them. */
 #pragma once
 
-#include "daemon/mining/verdict.h"
+#include "common/error.h"
+#include "daemon/mining/job.h"
 
 #include <jansson.h>
 
@@ -39,7 +40,12 @@ enum v1_server {
 };
 
 struct v1_reply {
-    enum verdict verdict; /* accepted, rejected or stale */
+    enum v1_answer {
+        V1_ACCEPTED,
+        V1_STALE,         /* the pool says that the job has ended, or that it knows no such job */
+        V1_NOT_LOGGED_IN, /* it says that we have not subscribed, or not logged in */
+        V1_REFUSED,       /* for any other reason, or for none */
+    } answer;
     struct error reason;
 };
 

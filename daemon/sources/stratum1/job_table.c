@@ -135,6 +135,12 @@ const struct job_entry *job_table_find(const struct job_table *table, uint64_t t
     return at < JOB_TABLE_SIZE ? &table->entries[at] : NULL;
 }
 
+bool job_table_has_ended(const void *table, uint64_t token)
+{
+    const struct job_entry *entry = job_table_find(table, token);
+    return !entry || entry->is_stale;
+}
+
 void job_table_free(struct job_table *table)
 {
     free(table->job);

@@ -1,24 +1,29 @@
 /* The jobs of one Stratum V1 connection, and the difficulty that each is mined to.
  *
- * Pools disagree on when a new difficulty takes effect. A rise is simple: it is applied at once, to
- * every job. A fall that we apply too early gets shares rejected, and one that we apply too late
- * gets them credited at less than they cost. So it is applied from the next job, as most pools do,
- * or sooner if some seconds pass without a job or a share. A rejection shows that this pool's rule
- * is a later one. */
+ * Pools disagree on when a new difficulty begins to count:
+ *
+ *   public-pool, yiimp              at once, for every job
+ *   Miningcore, node-stratum-pool   at once, but the previous value still passes
+ *   DATUM, btcpool                  from the next job
+ *   ckpool                          from the second job after it
+ *
+ * We are not told which pool we have. A rise is simple: we apply it at once, to every job. A fall
+ * that we apply too early gets shares rejected, and one that we apply too late gets them credited
+ * at less than they cost. So we apply it from the next job, or sooner if some seconds pass without
+ * a job or a share. If the pool then rejects a share at the lower difficulty, it applies changes
+ * later than we assumed, and we wait one more job after each fall from then on. ckpool is known
+ * beforehand, by its subscription and the length of its job ids.
+ *
+ * One rejection cannot be avoided: public-pool and yiimp reject a share that is on its way while
+ * the difficulty rises. */
 #pragma once
 
+#include "daemon/sources/protocol.h"
 #include "daemon/sources/stratum1/fields.h"
 
 enum {
     /* Work is cancelled within milliseconds of a new job, so this is room for a burst of them. */
     JOB_TABLE_SIZE = 32
-};
-
-/* From when a pool takes shares of a lower difficulty. */
-enum fall_rule {
-    FALL_AT_ONCE,
-    FALL_FROM_NEXT_JOB,
-    FALL_FROM_SECOND_JOB,
 };
 
 struct job_entry {
@@ -62,6 +67,9 @@ bool job_table_note_reject(struct job_table *table, const struct share *share);
 
 /* Returns the job's entry, stale or not, or NULL once it is forgotten. */
 const struct job_entry *job_table_find(const struct job_table *table, uint64_t token);
+
+/* Returns whether the job is stale or forgotten. It fits struct job_check. */
+bool job_table_has_ended(const void *table, uint64_t token);
 
 /* Returns whether the share's hash meets the difficulty that its job is mined to now. */
 bool job_entry_is_met(const struct job_entry *entry, const struct share *share);

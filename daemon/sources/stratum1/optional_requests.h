@@ -1,7 +1,12 @@
 /* The Stratum V1 requests that mining does not need: whether and when each is made.
  *
  * None may keep us from a pool that a plain client could mine on, or lower what it credits. So a
- * request after which connections end is left out of later ones. */
+ * request after which connections end is left out of later ones, until the pool's settings change.
+ *
+ * Pools start at a difficulty that is meant for ASICs, so we suggest one that fits our rate. yiimp
+ * applies a suggestion at once and does not announce it. It states the difficulty only after a
+ * log-in, so it gets the suggestion before that. So does any other pool that says `true` to a
+ * suggestion and sets no difficulty within a second, on a new connection. */
 #pragma once
 
 #include "daemon/sources/stratum1/messages.h"

@@ -4,6 +4,7 @@
 #include "common/release.h"
 #include "common/text/hex.h"
 #include "common/text/text.h"
+#include "daemon/chain/payout.h"
 #include "daemon/sources/pending.h"
 #include "daemon/sources/stratum1/job_table.h"
 #include "daemon/sources/stratum1/optional_requests.h"
@@ -46,6 +47,10 @@ struct session {
     uint64_t next_id;
     uint64_t last_expired_id; /* a reply to a share up to this one may only be late */
     unsigned rejects_in_a_row;
+
+    /* The job of which the pool has called every share stale since `disowned_at`, or 0. */
+    uint64_t disowned_job;
+    double disowned_at;
 };
 
 /* `message` is the pool's line that caused it, or "". */
@@ -73,8 +78,10 @@ static uint32_t usable_mask(const struct session *session)
     return session->is_rolling ? session->asked_mask & session->granted_mask : 0;
 }
 
-/* Pools join a job's version and a share's bits by OR, by XOR or as BIP 310 says. These agree only
- * while the version has no bit of the mask, so such bits are negotiated away. */
+/* Pools join a job's version and a share's bits in three ways: ckpool and DATUM by OR, public-pool
+ * and btcpool by XOR, and Miningcore as BIP 310 says. The three agree only while the job's version
+ * has no bit of the mask. If it has, we connect anew and ask for a mask without those bits.
+ * node-stratum-pool and yiimp know no rolling, and the former never answers mining.configure. */
 static void offer_job(struct session *session, bool is_fresh)
 {
     struct job *job = session->jobs.job;
@@ -167,12 +174,12 @@ static void on_subscribed(struct session *session, const json_t *message, double
 static void on_authorized(struct session *session, const json_t *message, double now)
 {
     struct v1_reply reply = v1_read_reply(message, session->setup->config->password);
-    session->is_authorized = reply.verdict == VERDICT_ACCEPTED;
+    session->is_authorized = reply.answer == V1_ACCEPTED;
     if (session->is_authorized)
         finish_log_in(session, now);
     else
         end(session,
-            failure_make(FAILURE_LOGIN, "check the user and the password",
+            failure_make(FAILURE_LOGIN, payout_login_advice(session->setup->config),
                          "it refused the log-in: %s", reply.reason.message),
             session->messages.line);
 }
@@ -190,14 +197,53 @@ static bool is_rolling_suspect(const struct session *session)
            (!session->has_had_rolled_share || session->jobs.job->version & session->granted_mask);
 }
 
-static void learn_from(struct session *session, const struct share *share, enum verdict verdict)
+static struct job_check job_check(const struct session *session)
+{
+    return (struct job_check){&session->jobs, job_table_has_ended};
+}
+
+/* A pool that has restarted behind a proxy keeps the connection, but has lost our session. If a new
+ * log-in does not help, it is the log-in that the pool refuses. */
+static void log_in_again(struct session *session, const char *reason)
+{
+    struct reconnect_state *learnt = session->setup->learnt;
+    if (learnt->has_forgotten_us) {
+        end(session,
+            failure_make(FAILURE_LOGIN, payout_login_advice(session->setup->config),
+                         "it takes the log-in, and then refuses shares for lack of one: %s",
+                         reason),
+            session->messages.line);
+        return;
+    }
+    learnt->has_forgotten_us = true;
+    reconnect(session, "it has forgotten our log-in; logging in again");
+}
+
+/* The pool calls shares of its latest job stale, and sends no other job. A new connection brings
+ * one. If that does not help, the pool is left like any that rejects every share. */
+static bool has_forgotten_job(const struct session *session, double now)
+{
+    return session->jobs.job && session->disowned_job == session->jobs.job->token &&
+           now - session->disowned_at >= PENDING_JOB_WAIT &&
+           !session->setup->learnt->has_forgotten_us;
+}
+
+static void learn_from(struct session *session, const struct share *share, enum v1_answer answer,
+                       double now)
 {
     const struct job_entry *entry = job_table_find(&session->jobs, share->token);
-    if (verdict != VERDICT_REJECTED) {
+    if (answer == V1_ACCEPTED) {
         session->rejects_in_a_row = 0;
-        session->has_had_rolled_share |=
-            verdict == VERDICT_ACCEPTED && entry && rolled_bits(entry, share);
+        session->disowned_job = 0;
+        session->has_had_rolled_share |= entry && rolled_bits(entry, share);
+        session->setup->learnt->has_forgotten_us = false;
+    } else if (answer == V1_STALE) {
+        session->rejects_in_a_row = 0;
+        if (session->disowned_job != share->token)
+            session->disowned_at = now;
+        session->disowned_job = share->token;
     } else if (job_table_note_reject(&session->jobs, share)) {
+        session->setup->learnt->fall_rule = session->jobs.rule;
         offer_job(session, false);
     } else {
         session->rejects_in_a_row++;
@@ -220,10 +266,16 @@ static void on_verdict(struct session *session, uint64_t id, const json_t *messa
         report_breach(session, "its reply has neither a result nor an error");
     struct share share = sent->share;
     struct v1_reply reply = v1_read_reply(message, session->setup->config->password);
-    pending_settle(&session->pending, session->listener, id, reply.verdict, reply.reason.message,
-                   reply.verdict == VERDICT_ACCEPTED ? "" : session->messages.line, now);
-    if (!share.is_block_only)
-        learn_from(session, &share, reply.verdict);
+    struct refusal refusal = {reply.reason.message, session->messages.line,
+                              reply.answer == V1_STALE};
+    if (reply.answer == V1_ACCEPTED)
+        pending_settle(&session->pending, session->listener, id, VERDICT_ACCEPTED, "", "", now);
+    else
+        pending_refuse(&session->pending, session->listener, id, &refusal, job_check(session), now);
+    if (reply.answer == V1_NOT_LOGGED_IN)
+        log_in_again(session, reply.reason.message);
+    else if (!share.is_block_only)
+        learn_from(session, &share, reply.answer, now);
 }
 
 /* A reply without an id is ignored: some pools refuse what they do not know that way. */
@@ -239,7 +291,7 @@ static void on_reply(struct session *session, const json_t *message, double now)
     else if (id == ID_SUGGEST)
         optional_note_reply(&session->optional, json_is_true(json_object_get(message, "result")),
                             now);
-    else if (id >= (double)session->next_id)
+    else if (id >= (double)session->next_id || id > floor(id))
         report_breach(session, "it has answered a request that was never made");
     else if (id >= ID_FIRST_SHARE)
         on_verdict(session, (uint64_t)id, message, now);
@@ -432,6 +484,7 @@ static void tick(void *protocol, double hashrate, double now)
 {
     struct session *session = protocol;
     session->hashrate = hashrate;
+    pending_resolve(&session->pending, session->listener, job_check(session), now);
     if (pending_expire(&session->pending, session->listener, now - SOURCE_REPLY_TIMEOUT,
                        "no reply in time"))
         session->last_expired_id =
@@ -450,6 +503,9 @@ static void tick(void *protocol, double hashrate, double now)
     } else if (!optional_tick(&session->optional, hashrate, now)) {
         reconnect(session, "it took our suggestion, but has not said what the difficulty is now; "
                            "suggesting before the log-in instead");
+    } else if (has_forgotten_job(session, now)) {
+        session->setup->learnt->has_forgotten_us = true;
+        reconnect(session, "it calls its own latest job stale; connecting anew for another");
     } else if (job_table_try_lower(&session->jobs, now)) {
         offer_job(session, false);
     }
@@ -465,6 +521,7 @@ static void *open_session(struct protocol_setup *setup, double hashrate, double 
     session->opened = now;
     session->hashrate = hashrate;
     session->next_id = ID_FIRST_SHARE;
+    session->jobs.rule = setup->learnt->fall_rule;
     session->asked_mask = optional_configure(&session->optional);
     messages_request(&session->messages, ID_SUBSCRIBE, "mining.subscribe",
                      json_pack("[s]", HASHWARP_AGENT));
@@ -474,6 +531,7 @@ static void *open_session(struct protocol_setup *setup, double hashrate, double 
 static void close_session(void *protocol)
 {
     struct session *session = protocol;
+    pending_resolve(&session->pending, session->listener, job_check(session), INFINITY);
     pending_expire(&session->pending, session->listener, INFINITY, "the connection ended first");
     if (!session->is_reconnecting)
         optional_note_end(&session->optional);

@@ -1,4 +1,17 @@
-/* A mining channel's jobs, standard or extended, as the pool's messages make them. */
+/* A mining channel's jobs, standard or extended, as the pool's messages make them.
+ *
+ * A deployed pool may be built on an old release of the Stratum Reference Implementation (SRI). By
+ * the release of its libraries, it departs from the specification in these ways:
+ *
+ *   up to 1.4   It sends the coinbase with its witness. We leave that out of the merkle root.
+ *   up to 1.6   It names no group as it opens an extended channel. messages.c reads both forms.
+ *   up to 1.6   It judges and credits every job by the latest target, where the specification
+ *               applies a target to later jobs only. We do likewise if the log-in looks like such a
+ *               pool's, and one rejection corrects a wrong guess.
+ *   up to 1.7   It echoes our flags, which would mean "fixed version". stratum2.c knows the echo,
+ *               and rolls the version.
+ *   from 1.4    It acknowledges ten shares at a time, which is allowed. stratum2.c waits for that.
+ */
 #pragma once
 
 #include "daemon/sources/protocol.h"

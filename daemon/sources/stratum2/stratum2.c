@@ -3,6 +3,7 @@
 #include "common/release.h"
 #include "common/text/hex.h"
 #include "common/text/text.h"
+#include "daemon/chain/payout.h"
 #include "daemon/sources/pending.h"
 #include "daemon/sources/stratum2/channel.h"
 #include "daemon/sources/stratum2/frames.h"
@@ -31,9 +32,9 @@ enum {
      * MAX_BATCH shares may wait for BATCH_TIMEOUT seconds, and more only for the usual time. */
     MAX_BATCH = 100,
     BATCH_TIMEOUT = 3600,
-    /* A pool that has acknowledged so many shares in a row, each alone and within PROMPT_TIME
-     * seconds, holds none back. One that batches by the clock does that too, but rarely in a row.
-     */
+    /* A pool holds no acknowledgement back if it has sent so many, each for one share and within
+     * PROMPT_TIME seconds. Any other acknowledgement halves that count. So a pool that batches by
+     * the clock does not get there by chance, and one stall does not undo a long record. */
     PROMPT_REPLIES = 5,
     PROMPT_TIME = 2,
     /* So many bytes of a malformed message are shown, which fill half of an event's room. */
@@ -67,7 +68,7 @@ struct session {
     struct channel channel;
     struct pending pending;
     uint32_t next_sequence;
-    unsigned prompt_replies; /* in a row */
+    double last_acknowledged;
 };
 
 static struct span span_of(const char *text)
@@ -201,7 +202,11 @@ static void on_refused(struct session *session, const struct v2_message *message
         session->setup->avoids_extended_channels = true;
         reconnect(session);
     } else {
-        end(session, failure_make(FAILURE_LOGIN, NULL, "it refused the log-in: %s", code.message),
+        end(session,
+            failure_make(FAILURE_LOGIN,
+                         is_about_user ? payout_login_advice(session->setup->config)
+                                       : "check the user, and ask the pool what its error means",
+                         "it refused the log-in: %s", code.message),
             message);
     }
 }
@@ -246,33 +251,48 @@ static bool check_sequence(const struct session *session, const struct v2_messag
     return was_sent;
 }
 
-/* A block shows nothing, since even a pool that batches acknowledges one at once. */
+/* A block shows nothing, since even a pool that batches acknowledges one at once. A pool that works
+ * off a backlog is late with its first reply, but prompt with each that follows. */
 static void note_promptness(struct session *session, const struct v2_message *message, double now)
 {
     const struct pending_share *oldest = session->pending.oldest;
     if (!oldest || oldest->share.is_block)
         return;
-    if (oldest->id != message->sequence)
-        session->prompt_replies = 0;
-    else if (session->prompt_replies < PROMPT_REPLIES)
-        session->prompt_replies =
-            now - oldest->sent <= PROMPT_TIME ? session->prompt_replies + 1 : 0;
+    unsigned *count = &session->setup->learnt->prompt_replies;
+    if (oldest->id != message->sequence ||
+        now - fmax(oldest->sent, session->last_acknowledged) > PROMPT_TIME)
+        *count /= 2;
+    else if (*count < 2 * PROMPT_REPLIES)
+        ++*count;
 }
 
 static void on_acknowledged(struct session *session, const struct v2_message *message, double now)
 {
-    check_sequence(session, message);
+    if (!check_sequence(session, message))
+        return;
     note_promptness(session, message, now);
-    session->last_heard = now;
+    session->last_heard = session->last_acknowledged = now;
+    session->setup->learnt->has_forgotten_us = false;
     for (const struct pending_share *oldest;
          (oldest = session->pending.oldest) && !is_before(message->sequence, oldest->id);)
         pending_settle(&session->pending, session->listener, oldest->id, VERDICT_ACCEPTED, "", "",
                        now);
 }
 
+static bool has_job_ended(const void *channel, uint64_t token)
+{
+    return !channel_find(channel, token);
+}
+
+static struct job_check job_check(const struct session *session)
+{
+    return (struct job_check){&session->channel, has_job_ended};
+}
+
+/* The codes are those that the specification lists. */
 static void on_rejected(struct session *session, const struct v2_message *message, double now)
 {
-    struct error code = text_of(message->code);
+    struct error code = text_of(message->code), reply = description_of(message);
     const struct pending_share *sent = pending_find(&session->pending, message->sequence);
     if (!sent) {
         /* The error may come after a later share's acknowledgement has settled this one. */
@@ -281,14 +301,23 @@ static void on_rejected(struct session *session, const struct v2_message *messag
                           "it refused a share that was already counted: %s", code.message);
         return;
     }
-    enum verdict verdict = strstr(code.message, "stale") ? VERDICT_STALE : VERDICT_REJECTED;
-    if (verdict == VERDICT_REJECTED && !sent->share.is_block_only) {
+    struct refusal refusal = {code.message, reply.message,
+                              strstr(code.message, "stale") || strstr(code.message, "job-id")};
+    bool has_lost_channel = strstr(code.message, "channel");
+    struct reconnect_state *learnt = session->setup->learnt;
+    if (!refusal.claims_stale && !has_lost_channel && !sent->share.is_block_only) {
         channel_note_reject(&session->channel, &sent->share);
-        session->setup->learnt->target_rule = session->channel.target_rule;
+        learnt->target_rule = session->channel.target_rule;
         offer_job(session, false);
     }
-    pending_settle(&session->pending, session->listener, message->sequence, verdict, code.message,
-                   description_of(message).message, now);
+    pending_refuse(&session->pending, session->listener, message->sequence, &refusal,
+                   job_check(session), now);
+    if (has_lost_channel && !learnt->has_forgotten_us) {
+        learnt->has_forgotten_us = true;
+        source_notice(session->listener, LOG_LEVEL_INFO,
+                      "it has forgotten our channel; opening another");
+        reconnect(session);
+    }
 }
 
 static void on_update_refused(struct session *session, const struct v2_message *message, double now)
@@ -433,8 +462,9 @@ static void tick(void *protocol, double hashrate, double now)
     struct session *session = protocol;
     session->hashrate = hashrate;
     open_when_due(session, now);
-    bool may_be_batch =
-        session->prompt_replies < PROMPT_REPLIES && session->pending.count <= MAX_BATCH;
+    pending_resolve(&session->pending, session->listener, job_check(session), now);
+    bool may_be_batch = session->setup->learnt->prompt_replies < PROMPT_REPLIES &&
+                        session->pending.count <= MAX_BATCH;
     session->listener->batching(session->listener->context, may_be_batch);
     double timeout = may_be_batch ? BATCH_TIMEOUT : SOURCE_REPLY_TIMEOUT;
     pending_expire(&session->pending, session->listener, now - timeout, "no reply in time");
@@ -469,6 +499,7 @@ static void close_session(void *protocol)
         frames_send(&session->frames,
                     &(struct v2_message){V2_CLOSE_CHANNEL, .channel = session->channel.id,
                                          .code = span_of("client-closed")});
+    pending_resolve(&session->pending, session->listener, job_check(session), INFINITY);
     pending_expire(&session->pending, session->listener, INFINITY, "the connection ended first");
     channel_free(&session->channel);
     frames_close(&session->frames);

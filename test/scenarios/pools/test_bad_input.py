@@ -55,17 +55,17 @@ def test_malformed_lines_and_jobs_leave_the_last_good_state_and_do_not_flood_the
         assert daemon.log.count("\n") < 25 and "\x1b" not in daemon.log
 
 
-@pytest.mark.parametrize("reply, verdict, reason", [
-    ({"result": None, "error": [23, "Low", None]}, "rejected", "Low"),
-    ({"result": None, "error": [21, "Job not found", ""]}, "stale", "Job not found"),
-    ({"result": None, "error": [21, "time-too-old", None]}, "rejected", "time-too-old"),
-    ({"result": False, "error": None, "reject-reason": "Stale"}, "stale", "Stale"),
-    ({"result": False, "error": "Invalid\nmask"}, "rejected", "Invalid mask"),
-    ({"result": False, "error": {"code": 22, "message": "dup"}}, "rejected", "dup"),
-    ({"result": True, "error": [20]}, "rejected", "error 20"),
-    ({"result": False}, "rejected", "no reason given"),
+@pytest.mark.parametrize("reply, reason", [
+    ({"result": None, "error": [23, "Low", None]}, "Low"),
+    ({"result": None, "error": [21, "Job not found", ""]}, "Job not found"),
+    ({"result": None, "error": [21, "time-too-old", None]}, "time-too-old"),
+    ({"result": False, "error": None, "reject-reason": "Stale"}, "Stale"),
+    ({"result": False, "error": "Invalid\nmask"}, "Invalid mask"),
+    ({"result": False, "error": {"code": 22, "message": "dup"}}, "dup"),
+    ({"result": True, "error": [20]}, "error 20"),
+    ({"result": False}, "no reason given"),
 ])
-def test_each_shape_of_refusal_is_counted_once_with_its_reason(hashwarp, reply, verdict, reason):
+def test_each_shape_of_refusal_is_counted_once_with_its_reason(hashwarp, reply, reason):
     class Once(Pool):
         def on_submit(self, connection, request):
             if not vars(self).setdefault("has_refused", False):
@@ -76,6 +76,8 @@ def test_each_shape_of_refusal_is_counted_once_with_its_reason(hashwarp, reply, 
                 super().on_submit(connection, request)
 
     with Once() as pool:
-        status = hashwarp.start(pool).wait_accepted(3)["pools"][0]
-        assert status["shares"][verdict] == 1 and status["last_reject"] == reason
-        assert status["shares"]["rejected"] + status["shares"]["stale"] == 1
+        daemon = hashwarp.start(pool)
+        daemon.wait_status(lambda s: s["shares"]["rejected"])
+        status = daemon.wait_accepted(3)["pools"][0]
+        assert (status["shares"]["rejected"], status["shares"]["stale"]) == (1, 0)
+        assert status["last_reject"] == reason

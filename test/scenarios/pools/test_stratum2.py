@@ -129,12 +129,12 @@ def test_errors_within_a_batch_are_counted_once_with_their_reasons(hashwarp):
         pool.errors += [b"difficulty-too-low", b"stale-share", b"invalid-job-id"]
         pool.client.tell(0x17, counted(b"max-target-out-of-range"))
         wait_for(lambda: not pool.errors)
-        daemon.wait_accepted(10)
+        daemon.wait_status(lambda s: s["shares"]["rejected"] == 3)
         daemon.command("pause")
         status = daemon.wait_status(lambda s: s["state"] == "paused" and s["shares"]["accepted"]
                                     == len(pool.accepted) - pool.client.unacknowledged)
-        assert (status["shares"]["rejected"], status["shares"]["stale"]) == (2, 1)
-        assert status["pools"][0]["last_reject"] == "difficulty-too-low"
+        assert (status["shares"]["rejected"], status["shares"]["stale"]) == (3, 0)
+        assert "share rejected: difficulty-too-low" in daemon.log
         assert "refused our new rate: max-target-out-of-range" in daemon.log
 
 
@@ -190,3 +190,34 @@ def test_a_bad_frame_ends_the_connection_and_failover_goes_on(hashwarp, make, wo
         pool.client.request.shutdown(socket.SHUT_WR)
         backup.wait_accepted(3)
         assert words in daemon.log
+
+
+@pytest.mark.parametrize("kind, body", [(0x21, bytes(32)), (0x20, struct.pack("<I40x", 99))],
+                         ids=["target", "tip_of_an_unknown_job"])
+def test_a_pool_that_has_sent_no_job_is_not_up_whatever_else_it_sends(hashwarp, kind, body):
+    with V2Pool(sends_first_job=False) as pool, Pool() as backup:
+        daemon = hashwarp.start(pool, backup)
+        daemon.wait_status(lambda s: s["pools"][0]["state"] == "waiting")
+        pool.client.tell(kind, body)
+        pool.client.tell(0x17, counted(b"the last message"))
+        daemon.wait_log("the last message")
+        backup.wait_accepted()
+        assert daemon.status()["pools"][0]["state"] == "waiting"
+
+
+def test_an_acknowledgement_of_a_share_that_was_never_sent_counts_for_none(hashwarp):
+    with V2Pool(last_acknowledged=0) as pool:
+        daemon = hashwarp.start(pool)
+        daemon.wait_status(lambda s: s["shares"]["pending"])
+        pool.client.tell(0x1c, struct.pack("<IIQ", 10**6, 1, 1))
+        daemon.wait_log("never sent")
+        assert daemon.status()["shares"]["accepted"] == 0
+
+
+def test_a_channel_that_the_pool_has_forgotten_is_opened_again(hashwarp):
+    with V2Pool() as pool:
+        daemon = hashwarp.start(pool)
+        daemon.wait_accepted()
+        pool.errors.append(b"invalid-channel-id")
+        wait_for(lambda: len(pool.connections) == 2)
+        assert daemon.wait_accepted(3)["pools"][0]["failures"] == 0

@@ -1,5 +1,6 @@
 #include "common/bytes.h"
 #include "common/text/hex.h"
+#include "daemon/sources/pending.h"
 #include "daemon/sources/protocol.h"
 #include "test/harness/protocol_fixture.h"
 #include "test/harness/unit.h"
@@ -112,6 +113,7 @@ static void test_a_rise_counts_at_once_and_a_fall_from_the_next_job_unless_refus
     hear("{\"method\":\"mining.set_difficulty\",\"params\":[2]}\n");
     hear_job();
     assert_near(target_difficulty(fixture.job->target.bytes), 4, 0);
+    assert_int_equal(fixture.learnt.fall_rule, FALL_FROM_SECOND_JOB);
 }
 
 static void test_a_share_outside_a_new_mask_is_withheld(void **state)
@@ -166,6 +168,68 @@ static void test_a_log_in_that_is_never_answered_ends(void **state)
     assert_true(fixture.is_over && !fixture.job);
 }
 
+static void submit_a_share(void)
+{
+    struct share share = protocol_fixture_share(&fixture);
+    stratum1_protocol.submit(session, &share, 0);
+}
+
+static void connect_anew(void)
+{
+    stratum1_protocol.close(session);
+    fixture.is_over = false;
+    session = stratum1_protocol.open(&fixture.setup, 0, 0);
+    log_in();
+}
+
+static void test_a_refused_share_is_stale_if_and_only_if_its_job_has_ended(void **state)
+{
+    (void)state;
+    log_in();
+    submit_a_share();
+    submit_a_share();
+    hear("{\"id\":6,\"error\":[21,\"Stale\"]}\n{\"id\":7,\"result\":true}\n");
+    stratum1_protocol.tick(session, 0, PENDING_JOB_WAIT);
+    assert_int_equal(fixture.verdicts[VERDICT_REJECTED], 1);
+
+    /* One refusal overtakes the job that explains it, and the other names another cause. */
+    submit_a_share();
+    submit_a_share();
+    hear("{\"id\":8,\"error\":[21,\"Stale\"]}\n");
+    hear_job_called("c0", "true");
+    hear("{\"id\":9,\"error\":[20,\"Other\"]}\n");
+    stratum1_protocol.tick(session, 0, PENDING_JOB_WAIT);
+    assert_int_equal(fixture.verdicts[VERDICT_STALE], 2);
+    assert_int_equal(fixture.verdicts[VERDICT_REJECTED], 1);
+    assert_false(fixture.is_over);
+}
+
+static void test_a_pool_that_disowns_its_only_job_is_asked_for_another_once(void **state)
+{
+    (void)state;
+    log_in();
+    for (int connection = 0; connection < 2; connection++) {
+        submit_a_share();
+        hear("{\"id\":6,\"error\":[21,\"Job not found\"]}\n");
+        stratum1_protocol.tick(session, 0, PENDING_JOB_WAIT);
+        assert_int_equal(fixture.is_over, connection == 0);
+        connect_anew();
+    }
+}
+
+static void test_a_forgotten_log_in_is_made_again_and_fails_only_if_that_does_not_help(void **state)
+{
+    (void)state;
+    log_in();
+    for (int connection = 0; connection < 2; connection++) {
+        submit_a_share();
+        hear("{\"id\":6,\"error\":[24,\"Who?\"]}\n");
+        assert_true(fixture.is_over);
+        assert_int_equal(fixture.cause, connection ? FAILURE_LOGIN : FAILURE_NONE);
+        connect_anew();
+    }
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, open_session, close_session)
 
 int main(void)
@@ -178,6 +242,9 @@ int main(void)
         TEST(test_a_block_is_sent_though_its_job_was_replaced_and_the_difficulty_rose),
         TEST(test_a_late_reply_is_no_breach_but_a_second_one_is),
         TEST(test_a_log_in_that_is_never_answered_ends),
+        TEST(test_a_refused_share_is_stale_if_and_only_if_its_job_has_ended),
+        TEST(test_a_pool_that_disowns_its_only_job_is_asked_for_another_once),
+        TEST(test_a_forgotten_log_in_is_made_again_and_fails_only_if_that_does_not_help),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
