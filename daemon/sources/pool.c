@@ -88,17 +88,20 @@ static double next_attempt(struct pool *pool, enum failure_cause cause, double n
                     : now + fmin(ldexp(FIRST_SLOW_RETRY, doublings), LONGEST_SLOW_RETRY);
 }
 
-/* A reason that only changes its wording, as with a node's progress, is not published again. */
+/* A reason that only changes its wording, as with a node's progress, is not published again. The
+ * list of problems logs the advice as the pool goes down, so only a later failure brings its own.
+ */
 static void note_failure(struct pool *pool, const struct failure *failure, double now)
 {
     bool is_news =
         failure->cause != pool->failure.cause || strcmp(failure->advice, pool->failure.advice) != 0;
+    if (is_news)
+        PUBLISH(now, EVENT_POOL_DOWN, pool->config.name,
+                pool_is_down(pool) ? failure_text(failure).message : failure->reason);
     pool->failure = *failure;
     pool->failures++;
     pool->is_on_probation = true;
     pool->retry_at = next_attempt(pool, failure->cause, now);
-    if (is_news)
-        PUBLISH(now, EVENT_POOL_DOWN, pool->config.name, failure_text(&pool->failure).message);
 }
 
 /* Ends the attempt from our side, because of what the pool has done. */
@@ -168,7 +171,7 @@ static void check_payout(struct pool *pool, const struct job *job, double now)
     payout_inspect(&pool->payout, job, &pool->config);
     if (payout->problem && payout->problem != before) {
         pool->has_told_payout = false;
-        PUBLISH(now, EVENT_PAYOUT_WARNING, pool->config.name, payout_warning(payout).message);
+        PUBLISH(now, EVENT_PAYOUT_WARNING, pool->config.name, payout_cause(payout).message);
     } else if (!payout->problem && payout->paid && !pool->has_told_payout) {
         pool->has_told_payout = true;
         PUBLISH(now, EVENT_PAYOUT_GOOD, pool->config.name,
@@ -187,6 +190,11 @@ static void note_job(struct pool *pool, const struct job *job, bool is_fresh, do
     if (!is_fresh)
         return;
     check_payout(pool, job, now);
+    struct tip tip = {.height = pool->payout.has_height ? pool->payout.height : 0,
+                      .difficulty = pool->network_difficulty,
+                      .seen = now};
+    memcpy(tip.hash, job->previous_hash, HASH_SIZE);
+    tips_note(&pool->tips, &tip);
     block_store_note_tip(pool->setup->blocks, job->previous_hash, now);
 }
 
@@ -503,6 +511,7 @@ void pool_describe(const struct pool *pool, struct pool_snapshot *out, double no
         .is_retry_useless = is_retry_useless(pool),
         .failback_in = is_up && pool->is_on_probation ? fmax(trusted_at - now, 0) : 0,
         .silent_for = is_up && pool->pending ? credit_silence(&pool->credit, now) : 0,
+        .blocks_behind = is_up && tips_is_behind(&pool->tips, now) ? pool->tips.lag : 0,
         .weight = pool->config.weight,
         .difficulty = is_up ? pool->difficulty : NAN,
         .mining_difficulty =
@@ -520,6 +529,7 @@ void pool_describe(const struct pool *pool, struct pool_snapshot *out, double no
         .hashes = pool->job_queue.hashes,
         .totals = pool->totals,
         .payout = pool->payout,
+        .node = pool->facts,
         .identity = pool->facts.identity,
         .is_checked = pool->facts.is_checked,
     };
@@ -528,6 +538,7 @@ void pool_describe(const struct pool *pool, struct pool_snapshot *out, double no
     text_copy(out->host, sizeof out->host, pool->config.url.host);
     text_copy(out->user, sizeof out->user, pool->type->has_secret_user ? "" : pool->config.user);
     text_copy(out->reason, sizeof out->reason, failure_text(&pool->failure).message);
+    text_copy(out->leader, sizeof out->leader, out->blocks_behind ? pool->tips.leader : "");
     text_copy(out->last_reject, sizeof out->last_reject, pool->last_reject.message);
 }
 

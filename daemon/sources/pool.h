@@ -6,6 +6,7 @@
 #include "daemon/sources/credit.h"
 #include "daemon/sources/pool_snapshot.h"
 #include "daemon/sources/source.h"
+#include "daemon/sources/tips.h"
 
 /* What all pools have in common. It outlives them. */
 struct pool_setup {
@@ -39,7 +40,7 @@ enum pool_state {
     POOL_ENDED,      /* the source has ended the attempt, and is closed at the next tick */
 };
 
-/* Others may read it. Only the functions below change it. */
+/* Others may read it. Only the functions below change it, except for `tips`. */
 struct pool {
     struct pool_config config;
     const struct pool_setup *setup;
@@ -69,6 +70,7 @@ struct pool {
     uint32_t version_mask;
     struct payout payout;
     bool has_told_payout; /* that it is good */
+    struct tips tips;     /* the strategy compares these */
     struct node_facts facts;
 
     struct share_totals totals;

@@ -28,6 +28,8 @@ struct pool_snapshot {
 
     double failback_in; /* until a pool that is up again is trusted again; else 0 */
     double silent_for;  /* for which a reply to a share has been due, and none has come; else 0 */
+    unsigned blocks_behind; /* at least, if it is up and has fallen behind `leader`; else 0 */
+    char leader[CONFIG_NAME_SIZE]; /* the name of another pool or node on its chain */
     char last_reject[REASON_SIZE];
     unsigned weight;
     size_t priority; /* its place in the order of preference, from 0; `switch` changes it */
@@ -46,6 +48,7 @@ struct pool_snapshot {
     double hashes;
     struct share_totals totals;
     struct payout payout;
+    struct node_facts node;         /* zeroed for a pool */
     struct chain_identity identity; /* without a chain unless a node's template has come */
     bool is_checked;                /* that node has passed a proposal of ours */
 };

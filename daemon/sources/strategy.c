@@ -94,10 +94,12 @@ size_t strategy_priority(const struct strategy *strategy, const struct pool *poo
     return place;
 }
 
-/* A pool on probation is taken only when no other is up, but then it is kept. */
-static bool is_fit(const struct pool *pool)
+/* A pool that is on probation or has fallen behind is taken only when no other is fit. One on
+ * probation is then kept. */
+static bool is_fit(const struct pool *pool, double now)
 {
-    return pool_is_up(pool) && (!pool->is_on_probation || pool->job_queue.weight);
+    return pool_is_up(pool) && !tips_is_behind(&pool->tips, now) &&
+           (!pool->is_on_probation || pool->job_queue.weight);
 }
 
 static bool takes_part_in_split(const struct strategy *strategy, const struct pool *pool)
@@ -111,12 +113,13 @@ static struct pool *choose_first(const struct strategy *strategy, double now)
     size_t count = rank(strategy, ranked);
     bool has_mined = *strategy->mined;
     for (size_t i = 0; i < count; i++) {
-        if (is_fit(ranked[i]))
+        if (is_fit(ranked[i], now))
             return ranked[i];
         /* At the start, the quickest pool to answer does not go before a better one. */
         if (!has_mined && pool_is_arriving(ranked[i], now))
             return NULL;
-        if (!fallback && pool_is_up(ranked[i]))
+        if (pool_is_up(ranked[i]) && (!fallback || (tips_is_behind(&fallback->tips, now) &&
+                                                    !tips_is_behind(&ranked[i]->tips, now))))
             fallback = ranked[i];
     }
     return fallback;
@@ -155,7 +158,7 @@ void strategy_choose(struct strategy *strategy, double now)
     for (size_t i = 0; i < strategy->count; i++) {
         struct pool *pool = strategy->pools[i];
         unsigned weight = first && pool == first;
-        if (splits && (weight || is_fit(pool)))
+        if (splits && (weight || is_fit(pool, now)))
             weight = pool->config.weight;
         has_changed |= weight != pool->job_queue.weight;
         scheduler_set_weight(strategy->setup.scheduler, &pool->job_queue, weight);
@@ -195,8 +198,18 @@ static double rate_when_mined(const struct strategy *strategy, const struct pool
     return all * pool->config.weight / weights;
 }
 
+static void compare_tips(struct strategy *strategy)
+{
+    for (size_t i = 0; i < strategy->count; i++)
+        for (size_t j = 0; j < strategy->count; j++)
+            if (i != j)
+                tips_compare(&strategy->pools[i]->tips, &strategy->pools[j]->tips,
+                             strategy->pools[j]->config.name);
+}
+
 void strategy_tick(struct strategy *strategy, double now)
 {
+    compare_tips(strategy);
     /* Every pool down to the one that would take over stays connected. */
     struct pool *ranked[CONFIG_MAX_POOLS];
     size_t count = rank(strategy, ranked), sound = 0;
@@ -205,7 +218,7 @@ void strategy_tick(struct strategy *strategy, double now)
         bool is_wanted = sound < 2 || pool->job_queue.weight ||
                          takes_part_in_split(strategy, pool) || pool->type->always_connected;
         pool_tick(pool, is_wanted, rate_when_mined(strategy, pool), now);
-        sound += is_fit(pool) || pool_is_arriving(pool, now);
+        sound += is_fit(pool, now) || pool_is_arriving(pool, now);
     }
     strategy_choose(strategy, now);
 }

@@ -22,6 +22,7 @@ void problem_fixture_heal(struct snapshot *snapshot)
 {
     *snapshot = (struct snapshot){
         .state = "mining",
+        .strategy = "failover",
         .time = PROBLEM_FIXTURE_TIME,
         .device_count = 2,
         .devices = {{.id = "gpu0", .kind = "cuda", .state = "mining", .usable = true},
@@ -39,6 +40,7 @@ void problem_fixture_take_down(struct pool_snapshot *pool, const char *reason)
 {
     pool->state = "down";
     pool->up = pool->active = false;
+    pool->failure = failure_make(FAILURE_UNREACHABLE, NULL, "%s", reason);
     text_copy(pool->reason, sizeof pool->reason, reason);
 }
 

@@ -13,6 +13,7 @@ struct virtual_source {
     struct source_listener listener;
     struct pending pending;
     uint64_t serial, jobs;
+    uint32_t height; /* of its latest job */
     double last_job;
     double last_tick;
     double ignored_for; /* seconds that the miner has run since a share with no reply after it */
@@ -46,6 +47,11 @@ static void vary(struct job *job)
     job->time_origin = world.now;
 }
 
+uint32_t pool_height(const struct virtual_pool *pool)
+{
+    return pool->stuck_at ? pool->stuck_at : (uint32_t)(world.now / world.block_time);
+}
+
 void pool_send_job(struct virtual_pool *pool)
 {
     struct virtual_source *source = pool->source;
@@ -58,7 +64,10 @@ void pool_send_job(struct virtual_pool *pool)
                       .coinbase = (const uint8_t[16]){0},
                       .coinbase_size = 16,
                       .extranonce_size = 8};
-    bytes_store_le32(job.previous_hash, (uint32_t)(world.now / 600));
+    source->height = pool_height(pool);
+    bytes_store_le32(job.previous_hash, source->height);
+    job.previous_hash[5] = pool->chain;
+    job.bits += (uint32_t)pool->chain << 24; /* each chain is 256 times as easy as the last */
     if (world.is_erratic)
         vary(&job);
     struct error error;
@@ -149,7 +158,7 @@ void pool_step(struct virtual_pool *pool)
         answer_shares(source);
     if (pool->is_unreachable || pool->refuses_log_in)
         end(source, pool->is_unreachable ? FAILURE_UNREACHABLE : FAILURE_LOGIN);
-    else if (world.now - source->last_job >= 30)
+    else if (world.now - source->last_job >= 30 || source->height != pool_height(pool))
         pool_send_job(pool);
 }
 

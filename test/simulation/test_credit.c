@@ -79,6 +79,7 @@ static void test_a_pool_without_new_jobs_is_kept_while_it_accepts_shares(void **
 {
     (void)state;
     begin_mining();
+    world.pools[1].chain = 1;
     world.pools[0].is_silent = true;
     world_run(5 * world.config.job_timeout);
     assert_true(world_look()->pools[0].active);

@@ -174,6 +174,20 @@ static void test_a_dead_pool_is_tried_every_ten_seconds_and_a_refusing_one_slowl
     world_end();
 }
 
+static void test_an_outage_does_not_lengthen_the_wait_after_one_refusal(void **state)
+{
+    (void)state;
+    world_begin(1);
+    world.pools[0].is_unreachable = true;
+    world_reload();
+    world_run(12);
+    world.pools[0] = (struct virtual_pool){.refuses_log_in = true};
+    while (world_look()->pools[0].failure.cause != FAILURE_LOGIN)
+        world_run(0.1);
+    assert_near(world_look()->pools[0].retry_in, 15, 0.2);
+    world_end();
+}
+
 static void test_a_switch_holds_when_a_reload_changes_the_pool(void **state)
 {
     (void)state;
@@ -198,8 +212,9 @@ int main(void)
         cmocka_unit_test(test_the_rate_shown_is_the_rate_done_and_follows_the_duty),
         cmocka_unit_test(test_a_lost_connection_costs_no_hashing),
         cmocka_unit_test(test_a_dead_pool_is_tried_every_ten_seconds_and_a_refusing_one_slowly),
+        cmocka_unit_test(test_an_outage_does_not_lengthen_the_wait_after_one_refusal),
         cmocka_unit_test(test_a_switch_holds_when_a_reload_changes_the_pool),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL) + run_credit_tests() + run_device_tests() +
-           run_standstill_tests();
+    return cmocka_run_group_tests(tests, NULL, NULL) + run_credit_tests() + run_tip_tests() +
+           run_device_tests() + run_standstill_tests();
 }

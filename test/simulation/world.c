@@ -62,6 +62,7 @@ void world_begin(uint64_t seed)
     log_set_level(LOG_LEVEL_ERROR);
     world.random = seed;
     world.now = 1000;
+    world.block_time = 600;
     struct error error;
     assert_true(config_parse(&world.config, "", "", 0, &error));
     for (unsigned i = 0; i < WORLD_POOLS; i++) {

@@ -18,7 +18,9 @@ enum {
 
 struct virtual_pool {
     bool is_unreachable, refuses_log_in, is_silent, rejects, ignores_shares;
-    bool answers_few; /* it accepts one share in twenty, and never answers the rest */
+    bool answers_few;  /* it accepts one share in twenty, and never answers the rest */
+    uint8_t chain;     /* pools with the same number have the same tips */
+    uint32_t stuck_at; /* the height on which it stays, with fresh jobs; or 0 */
     double last_silent, last_ignoring; /* when it last was so */
     double last_reply;
     unsigned attempts;
@@ -39,7 +41,8 @@ struct virtual_gpu {
 extern struct world {
     uint64_t random;
     double now;
-    bool is_erratic; /* jobs are of every shape, and workers take any time over their work */
+    bool is_erratic;   /* jobs are of every shape, and workers take any time over their work */
+    double block_time; /* seconds, on every chain */
     struct config config;
     struct inventory inventory;
     struct virtual_pool pools[WORLD_POOLS];
@@ -69,11 +72,13 @@ uint64_t world_pick(uint64_t choices);
 
 /* These run the tests of the other files, and return how many failed. */
 int run_credit_tests(void);
+int run_tip_tests(void);
 int run_device_tests(void);
 int run_standstill_tests(void);
 
 /* pools.c */
 extern const struct source_type virtual_source_type;
+uint32_t pool_height(const struct virtual_pool *pool);
 void pool_send_job(struct virtual_pool *pool);
 void pool_step(struct virtual_pool *pool);
 void pool_accept_oldest_share(struct virtual_pool *pool);

@@ -8,6 +8,8 @@ from support.program import free_port, wait_for
 from support.v1_pool import DIFFICULTY, Pool
 from support.v2_pool import V2Pool
 
+ADDRESS = "bc1qw508d6qejxtdg4y5r3zarvary0c5xw7kv8f3t4"  # BIP 173's example
+
 
 def wait_states(daemon, *states):
     return daemon.wait_status(lambda s: [p["state"] for p in s["pools"]] == list(states), states)
@@ -71,11 +73,56 @@ def test_pools_that_answer_no_share_are_left_but_one_that_batches_is_kept(hashwa
     with (Pool(answer_shares=False, job_interval=1) as deaf,
           V2Pool(last_acknowledged=0, difficulty=easy / 4) as flooded,
           V2Pool(last_acknowledged=12, last_easy=14, difficulty=easy) as once_prompt,
+          V2Pool(last_acknowledged=12, last_easy=14, difficulty=easy / 2,
+                 first_delay=2.5) as once_late,
           V2Pool(batch=50, last_easy=1, difficulty=easy) as batching):
-        daemon = hashwarp.start(deaf, flooded, once_prompt, batching, mining={"strategy": "split"})
-        status = daemon.wait_status(lambda s: all(p["failures"] for p in s["pools"][:3]))
-        assert {p["reason"] for p in status["pools"][:3]} == {"it has answered no share for 30 s"}
-        assert status["pools"][3]["state"] == "mining" and status["pools"][3]["shares"]["pending"]
+        daemon = hashwarp.start(deaf, flooded, once_prompt, once_late, batching,
+                                mining={"strategy": "split"})
+        daemon.wait_status(lambda s: {each["subject"] for each in s["problems"]
+                                      if each["kind"] == "pool_silent"} >= {"pool0", "pool2"})
+        status = daemon.wait_status(lambda s: all(p["failures"] for p in s["pools"][:4]))
+        assert {p["reason"] for p in status["pools"][:4]} == {"it has answered no share for 30 s"}
+        assert status["pools"][4]["state"] == "mining" and status["pools"][4]["shares"]["pending"]
+
+
+def test_a_pool_that_forgets_our_log_in_gets_another_at_once(hashwarp):
+    with Pool() as pool:
+        daemon = hashwarp.start(pool)
+        for connection in range(2):
+            pool.wait_accepted(3, lambda share: share.connection == connection)
+            pool.clients[-1].user = None
+        pool.wait_accepted(3, lambda share: share.connection == 2)
+        status = daemon.status()["pools"][0]
+        assert (status["failures"], status["shares"]["rejected"]) == (0, 2)
+
+
+def test_strict_fails_a_pool_that_calls_shares_of_its_only_job_stale(hashwarp):
+    class Fickle(Pool):
+        def is_stale(self, connection, issue):
+            return len(self.accepted) > len(self.stale)
+
+    with Fickle() as pool:
+        done = hashwarp.run("run", "--url", pool.url, "--user", "me", "--gpus", "none",
+                            "--cpu-threads", 1, "--strict")
+        assert done.returncode == 5 and "rejected a share: stale" in done.stderr
+
+
+@pytest.mark.parametrize("settings, user, cause, advice", [
+    ({"refuse_login": True}, "account", "refused the log-in", "wants your address"),
+    ({"refuse_login": True}, ADDRESS, "refused the log-in", "of this pool's chain"),
+    ({"refuse_login": True}, ADDRESS[:-1] + "5", "refused the log-in", "typing error"),
+    ({"on_line": lambda connection, _: connection.close()}, "me", "no answer", "stratum+ssl://"),
+    ({"on_line": lambda connection, _: connection.send(b"HTTP/1.1 400 Bad\r\n")}, "me",
+     "speaks HTTP", "http://"),
+], ids=["account", "address", "mistyped", "hangs_up", "http"])
+def test_each_way_of_turning_us_away_has_its_own_cause_and_advice(hashwarp, settings, user, cause,
+                                                                  advice):
+    with Pool(**settings) as pool:
+        status = hashwarp.start({"url": pool.url, "user": user}).wait_status(
+            lambda s: s["pools"][0]["failures"])
+        problem, = (each for each in status["problems"] if each["kind"] == "pool_down")
+        assert cause in problem["cause"] and advice in problem["advice"]
+        assert ("of no use" in problem["advice"]) == ("refuse_login" in settings)
 
 
 def test_a_pool_that_hangs_up_after_each_log_in_is_down(hashwarp):
@@ -91,11 +138,23 @@ def test_a_pool_that_hangs_up_after_each_log_in_is_down(hashwarp):
         assert daemon.log.count("\n") < 40
 
 
-def test_every_address_of_a_name_is_tried(hashwarp):
+def skip_without_ipv6():
     try:
         socket.create_server(("::1", 0), family=socket.AF_INET6).close()
     except OSError:
         pytest.skip("there is no IPv6 on loopback")
+
+
+@pytest.mark.parametrize("zone", ["%lo", "%25lo", "%1"])
+def test_an_ipv6_address_may_name_its_interface(hashwarp, zone):
+    skip_without_ipv6()
+    with Pool(host="::1") as pool:
+        status = hashwarp.start({"url": f"[::1{zone}]:{pool.port}"}).wait_accepted()
+        assert f"[::1{zone.replace('%25', '%')}]" in status["pools"][0]["url"]
+
+
+def test_every_address_of_a_name_is_tried(hashwarp):
+    skip_without_ipv6()
     for host in ("127.0.0.1", "::1"):
         with Pool(host=host) as pool:
             daemon = hashwarp.start({"url": f"127.0.0.1:{free_port()}"},

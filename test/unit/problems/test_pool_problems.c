@@ -19,6 +19,43 @@ static void take_both_down(struct snapshot *snapshot)
     problem_fixture_take_down(&snapshot->pools[1], "no job");
 }
 
+static void time_out(struct snapshot *snapshot)
+{
+    take_main_down(snapshot);
+    snapshot->pools[0].failure = failure_make(FAILURE_UNREACHABLE, "mind the firewall", "silence");
+    snapshot->pools[0].retry_in = 8;
+}
+
+static void refuse_the_user(struct snapshot *snapshot)
+{
+    take_main_down(snapshot);
+    snapshot->pools[0].failure.cause = FAILURE_LOGIN;
+    snapshot->pools[0].is_retry_useless = true;
+}
+
+static void leave_main_behind(struct snapshot *snapshot)
+{
+    snapshot->pools[0].blocks_behind = 20;
+}
+
+static void leave_the_node_behind(struct snapshot *snapshot)
+{
+    snapshot->pools[1].blocks_behind = 1;
+}
+
+static void fall_silent(struct snapshot *snapshot)
+{
+    snapshot->pools[0].silent_for = 12;
+}
+
+static void come_back(struct snapshot *snapshot)
+{
+    snapshot->pools[0].failback_in = 20;
+    snapshot->pools[0].active = false;
+    snapshot->pools[1].active = true;
+    snapshot->pools[1].priority = 1;
+}
+
 static void pay_half(struct snapshot *snapshot)
 {
     snapshot->pools[0].payout =
@@ -43,10 +80,17 @@ static void test_each_kind_of_pool_problem_is_shown_and_ends(void **state)
 {
     (void)state;
     static const struct problem_case cases[] = {
-        {"pool_down", take_main_down, "main", SEVERITY_WARNING, "refused", "doctor"},
-        {"pool_down", take_the_only_pool_down, "main", SEVERITY_ERROR, "refused", "doctor"},
-        {"payout_warning", pay_half, "main", SEVERITY_ERROR, "only 50%", "address"},
-        {"payout_warning", hide_the_coinbase, "main", SEVERITY_WARNING, "no coinbase", "address"},
+        {"pool_down", take_main_down, "main", SEVERITY_WARNING, "refused", "the port"},
+        {"pool_down", take_the_only_pool_down, "main", SEVERITY_ERROR, "refused", "under way"},
+        {"pool_down", time_out, "main", SEVERITY_WARNING, "silence",
+         "firewall; the next attempt is in 8"},
+        {"pool_down", refuse_the_user, "main", SEVERITY_WARNING, "refused", "of no use"},
+        {"pool_behind", leave_main_behind, "main", SEVERITY_ERROR, "20 behind", "operator"},
+        {"pool_behind", leave_the_node_behind, "backup", SEVERITY_WARNING, "1 behind", "peers"},
+        {"pool_silent", fall_silent, "main", SEVERITY_WARNING, "no share for 12", "is left"},
+        {"pool_on_probation", come_back, "main", SEVERITY_WARNING, "was down", "switch main"},
+        {"payout_warning", pay_half, "main", SEVERITY_ERROR, "only 50%", "fee"},
+        {"payout_warning", hide_the_coinbase, "main", SEVERITY_WARNING, "no coinbase", "on trust"},
         {"shares_rejected", reject_every_fourth, "main", SEVERITY_WARNING, "4 of the last 16",
          "SHA-256d"},
     };
