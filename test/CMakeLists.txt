@@ -57,6 +57,9 @@ add_test(NAME test_simulation COMMAND test_simulation)
 add_executable(test_node_week simulation/node/test_node_week.c simulation/node/virtual_node.c)
 target_link_libraries(test_node_week PRIVATE test_support)
 add_test(NAME test_node_week COMMAND test_node_week)
+add_executable(test_signet_year simulation/node/test_signet_year.c)
+target_link_libraries(test_signet_year PRIVATE test_support)
+add_test(NAME test_signet_year COMMAND test_signet_year)
 
 # The CPU's hash loops are ten times slower under the sanitizers, and each scenario would be too.
 # So this binary takes those objects as they are shipped; the unit tests run them sanitized.
