@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <signal.h>
 #include <sodium.h>
 #include <stdio.h>
@@ -111,6 +112,8 @@ int main(int argc, char **argv)
     /* A closed peer and a file-size limit are errors to handle where they happen. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    /* By default glibc raises this as it goes, and then keeps the memory of large templates. */
+    mallopt(M_MMAP_THRESHOLD, 1024 * 1024);
     if (sodium_init() < 0)
         return (int)command_fail(EXIT_FAILED, "libsodium cannot start");
 

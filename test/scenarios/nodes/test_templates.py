@@ -1,6 +1,8 @@
 """The blocks that are built from a node's templates."""
 
 import json
+import re
+from pathlib import Path
 
 import pytest
 
@@ -59,3 +61,25 @@ def test_no_vote_is_cast_for_a_rule_that_could_not_be_followed(hashwarp):
         hashwarp.start(node.table(version_rolling=False))
         node.wait_accepted(1)
         assert int.from_bytes(node.accepted[0][:4], "little") == 0x20000003
+
+
+def peak_memory(daemon):
+    status = Path(f"/proc/{daemon.process.pid}/status").read_text()
+    return 1024 * int(re.search(r"VmHWM:\s+(\d+)", status)[1])
+
+
+@pytest.mark.not_sanitized(reason="the sanitizers take memory of their own")
+@pytest.mark.parametrize("transaction, is_good", [
+    ({}, False), ({"data": "00" * 200, "txid": "11" * 32, "hash": "11" * 32, "fee": 1}, True)])
+def test_a_large_template_takes_at_most_three_times_its_size(hashwarp, transaction, is_good):
+    size = 16 * 2**20
+    with Node(last_height=0, waiting=0, extras={"capabilities": []}) as node:
+        daemon = hashwarp.start(node.table())
+        daemon.wait_status(lambda s: s["hashes"])
+        before = peak_memory(daemon)
+        node.extras |= {"transactions": [transaction] * (size // len(f"{transaction}, "))}
+        for height in (2, 3, 4) if is_good else (2,):
+            node.advance()
+            daemon.wait_status(lambda s: s["pools"][0]["jobs"] >= height if is_good
+                               else "transaction 1 is malformed" in s["pools"][0]["reason"])
+        assert peak_memory(daemon) - before < 3 * size
