@@ -153,7 +153,8 @@ struct failure refusal_of_cookie(const struct pool_config *config, const char *r
         error_format(&advice, "start the node with rpccookieperms=group and add this user to its "
                               "group, or log in with user and password");
     else if (*config->cookie_file)
-        error_format(&advice, "is the node running, and is that its cookie?");
+        error_format(&advice, "check the path, and that the node is running; a node that has "
+                              "rpcpassword writes no cookie, and needs user and password");
     else if (!blames_peer_port(&config->url, &advice))
         error_format(&advice, "start the node, name its cookie with --cookie-file or cookie_file, "
                               "or give a user and a password");

@@ -1,6 +1,7 @@
 """A node that cannot be mined on is explained before any work is wasted."""
 
 import os
+import re
 import subprocess
 import time
 
@@ -96,7 +97,7 @@ def test_the_cookie_is_read_again_after_the_node_restarts(hashwarp):
     with Node() as node:
         daemon = hashwarp.start(node.table(url=f"http://127.0.0.1:{node.port}", user="",
                                            cookie_file=cookie))
-        daemon.wait_log("is the node running")
+        daemon.wait_log("the node is running")
         for login in (b"__cookie__:first", b"__cookie__:second"):
             node.login = login
             cookie.write_bytes(login + b"\n")
@@ -152,3 +153,17 @@ def test_one_node_s_cookie_is_not_shown_to_a_node_on_another_port(hashwarp):
         daemon = hashwarp.start(node.table(url=f"http://127.0.0.1:{node.port}", user=""))
         daemon.wait_status(lambda s: "--cookie-file" in s["pools"][0]["reason"])
         assert not node.requests
+
+
+def test_an_outage_does_not_lengthen_the_wait_after_one_refused_log_in(hashwarp):
+    def advice():
+        return "".join(each["advice"] for each in daemon.status()["problems"]
+                       if "refused the log-in" in each["cause"])
+
+    with Node(last_height=0) as node:
+        daemon = hashwarp.start(node.table())
+        daemon.wait_status(lambda s: s["hashes"])
+    daemon.wait_status(lambda s: s["pools"][0]["failures"] >= 3)
+    node.login = b"miner:not-yet"
+    with node:
+        assert float(re.search(r"next attempt is in ([\d.]+) s", wait_for(advice))[1]) <= 15
