@@ -1,5 +1,4 @@
-# The source once more, under ASan and UBSan, for the unit tests, the fuzzers and a second run of
-# the scenarios.
+# The source once more, under ASan and UBSan, for the unit tests, the fuzzers and the scenarios.
 set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
 file(GLOB support_sources CONFIGURE_DEPENDS harness/*.c)
 add_library(hashwarp_checked STATIC ${HASHWARP_SOURCES})
@@ -104,11 +103,15 @@ function(add_pytest name)
     ENVIRONMENT "HASHWARP_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1"
     SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
 endfunction()
-add_pytest(scenarios scenarios --numprocesses 4)
-add_pytest(scenarios_sanitized scenarios --numprocesses 4)
-set_property(TEST scenarios_sanitized APPEND PROPERTY ENVIRONMENT HASHWARP_SANITIZED=1)
+# The scenarios run once, under the sanitizers. The shipped binary gets those that cannot run there,
+# and a short set that shows that its own compiler flags break nothing.
+add_pytest(scenarios scenarios --numprocesses 6)
+set_property(TEST scenarios APPEND PROPERTY ENVIRONMENT HASHWARP_SANITIZED=1)
+set(short_set not_sanitized test_demo.py test_mining.py test_life_cycle.py test_templates.py)
+list(JOIN short_set " or " short_set)
+add_pytest(scenarios_shipped scenarios --numprocesses 2 -k ${short_set})
 # The longest tests start first, and the short ones fill the time beside them.
-set_tests_properties(scenarios scenarios_sanitized PROPERTIES COST 100)
+set_tests_properties(scenarios scenarios_shipped PROPERTIES COST 100)
 add_pytest(ellswift)
 add_pytest(page page --numprocesses 2)
 add_pytest(gpu)
