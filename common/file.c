@@ -99,8 +99,7 @@ int file_sync(const char *path)
     return cause;
 }
 
-static bool replace(const char *path, const void *data, size_t size, bool is_synced,
-                    struct error *error)
+bool file_replace(const char *path, const void *data, size_t size, struct error *error)
 {
     char temporary[PATH_MAX];
     if (snprintf(temporary, sizeof temporary, "%s.tmp-XXXXXX", path) >= (int)sizeof temporary)
@@ -109,7 +108,7 @@ static bool replace(const char *path, const void *data, size_t size, bool is_syn
     if (file < 0)
         return fail(error, "write", path, errno);
     bool written = fchmod(file, 0640) == 0 && write_all(file, data, size) == size &&
-                   (!is_synced || fsync(file) == 0) && rename(temporary, path) == 0;
+                   fsync(file) == 0 && rename(temporary, path) == 0;
     int cause = errno;
     close(file);
     if (!written) {
@@ -117,19 +116,8 @@ static bool replace(const char *path, const void *data, size_t size, bool is_syn
         return fail(error, "write", path, cause);
     }
     /* The new name lasts once its folder is on disk. Some file systems cannot say so. */
-    if (is_synced)
-        file_sync(dirname(temporary));
+    file_sync(dirname(temporary));
     return true;
-}
-
-bool file_replace(const char *path, const void *data, size_t size, struct error *error)
-{
-    return replace(path, data, size, true, error);
-}
-
-bool file_replace_unsynced(const char *path, const void *data, size_t size, struct error *error)
-{
-    return replace(path, data, size, false, error);
 }
 
 static bool ends_within_a_line(const char *path, int file)

@@ -16,10 +16,6 @@ char *file_read(const char *path, size_t limit, size_t *size, struct error *erro
 /* Replaces the file atomically and durably: a crash leaves the old contents or the new. */
 bool file_replace(const char *path, const void *data, size_t size, struct error *error);
 
-/* Does the same without waiting for the disk. The file outlasts a kill, but not a power cut until
- * it and its folder have been synced. */
-bool file_replace_unsynced(const char *path, const void *data, size_t size, struct error *error);
-
 /* Appends whole lines, and makes the file if need be. It is opened anew each time, so it may be
  * rotated unannounced. A last line that was left unfinished is ended first. Returns 0 or an errno;
  * either way `written` is how many bytes went in, which are whole lines. Nothing is synced. */
