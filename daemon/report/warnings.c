@@ -10,7 +10,7 @@
 static bool begins_a_warning(const struct event *event)
 {
     return event->kind == EVENT_TASK_OVERDUE || event->kind == EVENT_STORAGE_FAILED ||
-           event->kind == EVENT_RELOAD_FAILED ||
+           event->kind == EVENT_RECORDS_MISSING || event->kind == EVENT_RELOAD_FAILED ||
            (event->kind == EVENT_RELOADED && event->is_warning);
 }
 

@@ -36,13 +36,14 @@ struct database {
     unsigned long dropped; /* writes */
     void (*replaced)(void *context);
     void *watcher;
-    bool is_running, is_failing, is_closing, is_last_attempt;
+    bool is_running, is_failing, is_closing;
+    bool is_last_attempt; /* the latest batch began after database_close */
 
     /* The thread owns these while `is_running`. */
     struct database_file file;
     size_t batch; /* how many of the first statements it runs */
     bool has_opened, is_replaced, has_succeeded, is_prepared;
-    struct error corruption, notice, refusal;
+    struct error corruption, notice, refusal; /* each is "" or news for the loop to tell */
     atomic_bool is_preparing;
 };
 
@@ -108,30 +109,31 @@ static void run_batch(void *context)
         transact(database, false);
 }
 
-static void warn(const char *subject, struct error *text)
+/* Publishes the text if there is one, and empties it. */
+static void tell_loss(const char *cause, struct error *text)
 {
     struct error line;
     error_format(&line, "state: %s", text->message);
     if (*text->message)
-        PUBLISH(clock_now(), EVENT_STORAGE_FAILED, subject, line.message);
+        PUBLISH(clock_now(), EVENT_RECORDS_MISSING, cause, line.message);
     *text->message = '\0';
 }
 
-/* Each trouble has a subject of its own, since only a failed batch ends by itself. */
 static void tell_outcome(struct database *database)
 {
-    struct error text;
-    warn("corrupt database", &database->corruption);
-    if (!database->is_prepared)
-        warn("earlier files", &database->notice);
-    else if (*database->notice.message)
+    if (database->is_prepared && *database->notice.message) {
         log_info("state: %s", database->notice.message);
-    *database->notice.message = '\0';
-    warn("refused record", &database->refusal);
+        *database->notice.message = '\0';
+    }
+    tell_loss("corrupt database", &database->corruption);
+    tell_loss("earlier files", &database->notice);
+    tell_loss("refused record", &database->refusal);
     if (!database->has_succeeded && !database->is_failing) {
-        error_format(&text, "%s; mining goes on, and blocks and totals are held in memory only",
+        struct error text;
+        error_format(&text,
+                     "state: %s; mining goes on, and blocks and totals are held in memory only",
                      database->file.error.message);
-        warn(database->file.path, &text);
+        PUBLISH(clock_now(), EVENT_STORAGE_FAILED, database->file.path, text.message);
     }
     if (database->has_succeeded && database->is_failing)
         PUBLISH(clock_now(), EVENT_STORAGE_RECOVERED, database->file.path,
@@ -294,9 +296,9 @@ bool database_write(struct database *database, const char *statement, json_t *pa
         return true;
     }
     struct error text = {"too much waits for the disk, so some records of blocks, totals or "
-                         "notices have been dropped; check the disk of the state folder"};
+                         "notices have been dropped"};
     if (!database->dropped++)
-        warn("dropped records", &text);
+        tell_loss("full backlog", &text);
     json_decref(parameters);
     return false;
 }

@@ -45,6 +45,7 @@ const struct event_type event_types[EVENT_KINDS] = {
 
     [EVENT_STORAGE_FAILED] = {"storage_failed", LOG_LEVEL_WARNING, TOPIC_STORAGE},
     [EVENT_STORAGE_RECOVERED] = {"storage_recovered", LOG_LEVEL_INFO, TOPIC_STORAGE},
+    [EVENT_RECORDS_MISSING] = {"records_missing", LOG_LEVEL_WARNING, TOPIC_STORAGE},
 
     [EVENT_PROBLEM] = {"problem", LOG_LEVEL_WARNING, TOPIC_PROBLEM},
     [EVENT_PROBLEM_ENDED] = {"problem_ended", LOG_LEVEL_INFO, TOPIC_PROBLEM},
@@ -171,6 +172,7 @@ struct error event_text(const struct event *event)
 
     case EVENT_STORAGE_FAILED:
     case EVENT_STORAGE_RECOVERED:
+    case EVENT_RECORDS_MISSING:
         return line("%s", reason);
 
     case EVENT_PROBLEM:

@@ -53,6 +53,7 @@ enum event_kind {
     /* The subject is the path of a file or a folder, and the reason is the whole sentence. */
     EVENT_STORAGE_FAILED,
     EVENT_STORAGE_RECOVERED,
+    EVENT_RECORDS_MISSING, /* the subject names the cause; no later write brings them back */
 
     /* The subject names a problem of the list in report/problems/, and is not for people. */
     EVENT_PROBLEM,       /* problem, reason: its cause */

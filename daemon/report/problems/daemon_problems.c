@@ -18,6 +18,14 @@ static bool cannot_save(const struct snapshot *snapshot, size_t index, struct pr
                         "check the disk's free space, and the permissions", out);
 }
 
+static bool lacks_records(const struct snapshot *snapshot, size_t index, struct problem *out)
+{
+    return find_warning(&snapshot->warnings[index], EVENT_RECORDS_MISSING,
+                        "the list of blocks and the totals may be short; look for the disk's "
+                        "errors in \"dmesg\", and restart the daemon to clear this",
+                        out);
+}
+
 static bool is_overdue(const struct snapshot *snapshot, size_t index, struct problem *out)
 {
     return find_warning(&snapshot->warnings[index], EVENT_TASK_OVERDUE,
@@ -38,6 +46,8 @@ static bool needs_restart(const struct snapshot *snapshot, size_t index, struct 
 
 static const struct problem_kind kinds[] = {
     {"storage_failed", "something cannot be saved", SEVERITY_WARNING, cannot_save,
+     .telling = TELL_ADVICE},
+    {"records_missing", "some stored records are missing", SEVERITY_WARNING, lacks_records,
      .telling = TELL_ADVICE},
     {"task_overdue", "a disk or a driver does not answer", SEVERITY_WARNING, is_overdue,
      .telling = TELL_ADVICE},

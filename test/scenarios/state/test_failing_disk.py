@@ -16,8 +16,8 @@ from support.webhook import Receiver
 FAILURES = [("pwrite64", "disk is full"), ("fdatasync", "I/O error")]
 
 
-def storage_problems(status):
-    return [each["cause"] for each in status["problems"] if each["kind"] == "storage_failed"]
+def storage_problems(status, kind="storage_failed"):
+    return [each["cause"] for each in status["problems"] if each["kind"] == kind]
 
 
 @pytest.mark.parametrize("call, words", FAILURES)
@@ -82,7 +82,8 @@ def test_a_corrupt_database_is_set_aside_each_time_and_shown_as_a_problem(hashwa
             assert done.returncode == 1 and "not a database" in done.stderr
             daemon.start()
             aside = daemon.state_dir / f"hashwarp.db.corrupt-{number}"
-            assert str(aside) in storage_problems(daemon.wait_status(storage_problems))[0]
+            assert str(aside) in wait_for(
+                lambda: storage_problems(daemon.status(), "records_missing"))[0]
             assert aside.read_text() == damage
             wait_for(daemon.listed_blocks)
 
