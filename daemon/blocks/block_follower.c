@@ -183,6 +183,7 @@ static void note_off_chain(struct block_follower *follower, struct found_block *
     else if (can_judge && block_state_is_good(block->state))
         orphan(follower, block, now);
     block->seen_in = 0;
+    block->doubted_at = -INFINITY; /* Its parent is free, unless it now waits to be sent again. */
     if (!can_judge && block_store_pass_over(follower->store, follower->node, block))
         return;
     block->is_recalled = false;

@@ -116,10 +116,15 @@ void block_store_note_tip(struct block_store *store, const uint8_t hash[HASH_SIZ
         block_store_set_state(store, block, BLOCK_ACCEPTED, "", now);
 }
 
-static bool occupies_its_parent(struct found_block *block, double now)
+static bool occupies_its_parent(const struct block_store *store, struct found_block *block,
+                                double now)
 {
     if (block->state != BLOCK_ACCEPTED)
         return found_block_is_waiting(block);
+    /* An earlier run may have mined it on another node's test chain with the same genesis block. */
+    const struct block_node *node = block_store_node_for(store, block);
+    if (block->is_from_earlier_run && !(node && block_node_owns(node, block)))
+        return false;
     if (block->doubted_at == 0)
         block->doubted_at = now;
     return now - block->doubted_at < DOUBT_TIME;
@@ -132,7 +137,7 @@ bool block_store_wants(struct block_store *store, const uint8_t parent[HASH_SIZE
         struct found_block *block = store->list.blocks[i];
         expected += found_block_is_waiting(block) && !block->is_from_earlier_run;
         if (memcmp(found_block_parent(block), parent, HASH_SIZE) == 0 &&
-            occupies_its_parent(block, now))
+            occupies_its_parent(store, block, now))
             return false;
     }
     return !store->goal || expected < store->goal;

@@ -20,9 +20,8 @@ static bool is_lost(const struct snapshot *snapshot, size_t index, struct proble
     problem_cause(out, "it was mined for %s, and was %s%s%s", block->source,
                   block_state_name(block->state), *block->reason ? ": " : "", block->reason);
     if (block->state == BLOCK_ORPHANED)
-        return problem_advice(out,
-                              "another block took its place; if that happens often, check that "
-                              "the node is well connected to its peers");
+        return problem_advice(
+            out, "if that happens often, check that the node is well connected to its peers");
     return problem_advice(out, block->is_from_node
                                    ? "the node's own log may tell more; \"hashwarp doctor\" has "
                                      "the node check a block of ours"

@@ -67,6 +67,21 @@ def test_a_test_chain_that_is_reset_between_runs_stays_reset_and_is_no_fault(has
         assert hashwarp.run("doctor", "--config", daemon.config).returncode == 0
 
 
+def test_the_blocks_of_another_node_s_test_chain_hold_up_no_mining_and_are_not_sent(hashwarp):
+    with Node(last_height=2) as first, Node(last_height=1) as second:
+        daemon = hashwarp.start(first.table(name="first"))
+        daemon.wait_blocks("accepted", "accepted")
+        daemon.stop()
+        daemon.configure(second.table(name="second"))
+        second.busy_for = ["getblockheader"]
+        daemon.start()
+        daemon.wait_status(lambda s: s["pools"][0]["jobs"] or s["pools"][0]["state"] == "resting")
+        assert daemon.status()["pools"][0]["jobs"]
+        second.busy_for = []
+        daemon.wait_blocks("accepted", "accepted", "accepted")
+        assert second.accepted[0] not in first.accepted
+
+
 class TestALongHistory:
     """3,000 confirmed blocks are on the disk only, and the node is 100 blocks beyond them."""
 
