@@ -14,7 +14,7 @@ INCLUDES = {
     for folder in ("common", "config", "cuda", "daemon") for path in (ROOT / folder).rglob("*")
     if path.suffix in (".c", ".h", ".cpp", ".cu")}
 INPUT_OUTPUT = (r"(uv|microhttpd|unistd|fcntl|dirent|netdb|poll|spawn|pthread|syslog)\.h|"
-                r"(curl|sys|arpa|netinet|systemd)/|common/file\.h|daemon/base/(net|storage)/")
+                r"(curl|sys|arpa|netinet|systemd)/|common/file\.h|daemon/base/(net|database)/")
 
 
 def part_of(name):
@@ -74,7 +74,8 @@ def test_a_row_includes_only_from_the_rows_below_it(index):
 
 @pytest.mark.parametrize("pattern", [
     "daemon/chain/*", "daemon/mining/[!d]*", "daemon/sources/stratum1/*",
-    "daemon/sources/stratum2/*", "daemon/blocks/block_store.*"])
+    "daemon/sources/stratum2/*", "daemon/blocks/block_store.*", "daemon/blocks/block_submitter.*",
+    "daemon/blocks/block_follower.*"])
 def test_chains_scheduling_and_protocols_include_no_input_or_output(pattern):
     assert not with_input_output(pattern)
 
@@ -89,3 +90,10 @@ def test_libraries_stay_where_they_belong():
         "daemon/commands/worker.c"}
     assert all(name.startswith("daemon/") for name in users_of(r"uv\.h|jansson\.h"))
     assert all(name.startswith(("daemon/", "config/")) for name in users_of("curl/"))
+    assert all(name.startswith("daemon/base/database/") for name in users_of(r"sqlite3\.h"))
+
+
+def test_only_the_import_knows_the_files_of_earlier_releases():
+    assert [name for name in INCLUDES if re.search(
+        r"(lifetime|notices)\.json|(blocks|block-states)\.jsonl", (ROOT / name).read_text())] == [
+        "daemon/blocks/import.c"]
