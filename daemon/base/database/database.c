@@ -34,8 +34,9 @@ struct database {
     struct statement *first, **end;
     size_t backlog;        /* in bytes */
     unsigned long dropped; /* writes */
-    void (*replaced)(void *context);
+    void (*save_again)(void *context);
     void *watcher;
+    bool has_dropped; /* a write since `save_again` was last called */
     bool is_running, is_failing, is_closing;
     bool is_last_attempt; /* the latest batch began after database_close */
 
@@ -54,7 +55,7 @@ static bool open_file(struct database *database)
         return true;
     if (!database_file_open(file))
         return false;
-    database->is_replaced = database->has_opened;
+    database->is_replaced |= database->has_opened;
     database->has_opened = true;
     database->is_preparing = true;
     database->is_prepared = !database->prepare || database->prepare(file, &database->notice);
@@ -223,9 +224,11 @@ static void after_batch(void *context)
     database->is_running = false;
     tell_outcome(database);
     finish_statements(database);
-    if (database->is_replaced && database->replaced)
-        database->replaced(database->watcher);
-    database->is_replaced = false;
+    if (database->has_succeeded && (database->is_replaced || database->has_dropped)) {
+        database->is_replaced = database->has_dropped = false;
+        if (database->save_again)
+            database->save_again(database->watcher);
+    }
     schedule(database);
 }
 
@@ -290,13 +293,14 @@ static size_t size_in_memory(json_t *parameters)
 bool database_write(struct database *database, const char *statement, json_t *parameters,
                     void (*done)(void *context, json_t *rows), void *context)
 {
-    if (database->backlog < DATABASE_BACKLOG) {
+    if (database->backlog < DATABASE_BACKLOG || database_is_working(database)) {
         enqueue(database, (struct statement){NULL, statement, parameters,
                                              size_in_memory(parameters), done, context, NULL});
         return true;
     }
     struct error text = {"too much waits for the disk, so some records of blocks, totals or "
                          "notices have been dropped"};
+    database->has_dropped = true;
     if (!database->dropped++)
         tell_loss("full backlog", &text);
     json_decref(parameters);
@@ -324,9 +328,9 @@ bool database_is_working(const struct database *database)
     return !database->is_running || clock_now() - database->file.sql.active_at < PATIENCE;
 }
 
-void database_watch(struct database *database, void (*replaced)(void *context), void *context)
+void database_watch(struct database *database, void (*save_again)(void *context), void *context)
 {
-    database->replaced = replaced;
+    database->save_again = save_again;
     database->watcher = context;
 }
 

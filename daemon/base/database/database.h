@@ -12,7 +12,8 @@
 
 enum {
     /* Bytes of statements that may wait for a full or hung disk. They hold days of any real mining,
-     * or some ten thousand blocks of a test network. Later writes are dropped, and counted. */
+     * or some ten thousand blocks of a test network. Later writes are dropped, and counted.
+     * A disk that works has no limit, since one block can be larger than this. */
     DATABASE_BACKLOG = 64 * 1024 * 1024
 };
 
@@ -49,9 +50,10 @@ void database_wait(struct database *database);
 /* Returns whether statements wait, and the thread has lately made progress with them. */
 bool database_is_working(const struct database *database);
 
-/* Has `replaced` called whenever a new, empty file may have taken the database's place, so that one
- * owner can write again what it has in memory. Its context lasts until database_free. */
-void database_watch(struct database *database, void (*replaced)(void *context), void *context);
+/* Has `save_again` called when the disk works and changes may be missing from it: writes were
+ * dropped, or a new file has taken the place of one that was corrupt or deleted. One owner can then
+ * write again what it has in memory. Its context lasts until database_free. */
+void database_watch(struct database *database, void (*save_again)(void *context), void *context);
 
 bool database_is_shared(const struct database *database);
 

@@ -9,6 +9,10 @@
 
 #define ADD_WEBHOOK "INSERT INTO webhooks VALUES (?)"
 
+enum {
+    MEGABYTE = 1024 * 1024
+};
+
 static struct database *open_database(struct folder_fixture *fixture, bool is_shared)
 {
     struct error error;
@@ -90,25 +94,47 @@ static void test_a_bad_value_holds_up_no_other_write(void **state)
     close_database(*state, database);
 }
 
-/* While the loop does not run, no write ends: to the database, the disk hangs. */
-static void test_the_backlog_is_bounded_and_what_is_dropped_is_counted(void **state)
+/* Returns how many of the writes were taken. Together they are larger than the backlog. */
+static unsigned write_megabytes(struct database *database)
 {
-    enum {
-        SIZE = 1024 * 1024
-    };
-    struct database *database = open_database(*state, false);
-    char *large = memory_format("%*s", SIZE, "");
+    char *large = memory_format("%*s", MEGABYTE, "");
     json_t *parameters = json_pack("[s]", large);
     unsigned taken = 0;
-    for (unsigned i = 0; i < DATABASE_BACKLOG / SIZE + 3; i++)
+    for (unsigned i = 0; i < DATABASE_BACKLOG / MEGABYTE + 3; i++)
         taken += database_write(database, "DELETE FROM webhooks WHERE id = ?",
                                 json_incref(parameters), NULL, NULL);
-    assert_int_equal(taken, DATABASE_BACKLOG / SIZE);
-    assert_contains(last_logged(), "have been dropped");
-    close_database(*state, database);
-    assert_contains(last_logged(), "3 changes to blocks, totals or notices were not saved");
     json_decref(parameters);
     free(large);
+    return taken;
+}
+
+static void test_a_disk_that_works_takes_more_than_the_backlog_at_once(void **state)
+{
+    struct database *database = open_database(*state, false);
+    assert_int_equal(write_megabytes(database), DATABASE_BACKLOG / MEGABYTE + 3);
+    close_database(*state, database);
+}
+
+static void add_webhook_again(void *database)
+{
+    database_write(database, ADD_WEBHOOK, json_pack("[s]", "again"), NULL, NULL);
+}
+
+static void test_a_full_disk_s_backlog_is_bounded_and_the_owner_saves_again_later(void **state)
+{
+    struct database *database = open_database(*state, false);
+    database_watch(database, add_webhook_again, database);
+    assert_int_equal(count_webhooks(*state, database), 0);
+    limit_files(1000);
+    database_write(database, ADD_WEBHOOK, json_pack("[s]", "first"), NULL, NULL);
+    assert_int_equal(count_webhooks(*state, database), 0);
+    assert_int_equal(write_megabytes(database), DATABASE_BACKLOG / MEGABYTE);
+    assert_contains(last_logged(), "have been dropped");
+    limit_files(RLIM_INFINITY);
+    assert_int_equal(count_webhooks(*state, database), 1);
+    assert_int_equal(count_webhooks(*state, database), 2);
+    close_database(*state, database);
+    assert_contains(last_logged(), "3 changes to blocks, totals or notices were not saved");
 }
 
 int main(void)
@@ -119,7 +145,8 @@ int main(void)
         IN_FOLDER(test_a_row_s_run_is_running_until_its_database_is_closed),
         IN_FOLDER(test_writes_that_are_queued_together_are_saved_together_or_not_at_all),
         IN_FOLDER(test_a_bad_value_holds_up_no_other_write),
-        IN_FOLDER(test_the_backlog_is_bounded_and_what_is_dropped_is_counted),
+        IN_FOLDER(test_a_disk_that_works_takes_more_than_the_backlog_at_once),
+        IN_FOLDER(test_a_full_disk_s_backlog_is_bounded_and_the_owner_saves_again_later),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
