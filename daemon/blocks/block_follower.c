@@ -31,7 +31,7 @@ struct block_follower {
     uint64_t round;
     double next_round_at;
     uint8_t tip[HASH_SIZE]; /* at the start of the round */
-    uint64_t loaded;        /* the store's, at the start of the round */
+    uint64_t news;          /* the store's, at the start of the round */
     struct departure departure;
 
     /* The last block that this round has seen on the chain, as it was before. */
@@ -131,6 +131,11 @@ static void ask_next(struct block_follower *follower, double now)
     recall_earlier_blocks(follower);
 }
 
+static bool is_on_tip(const struct block_follower *follower, const struct found_block *block)
+{
+    return memcmp(found_block_parent(block), follower->tip, HASH_SIZE) == 0;
+}
+
 /* Whether the block would extend the node's chain, after any others of ours that the node has lost
  * with it. Someone who wipes a test chain wants it to stay wiped, so an earlier run's blocks
  * neither restart one from its genesis block nor stand in for the new blocks of a goal. */
@@ -138,7 +143,7 @@ static bool can_restore(const struct block_follower *follower, const struct foun
 {
     const struct block_store *store = follower->store;
     for (; block && block->has_bytes; block = block_store_find(store, found_block_parent(block)))
-        if (memcmp(found_block_parent(block), follower->tip, HASH_SIZE) == 0)
+        if (is_on_tip(follower, block))
             return !block->is_from_earlier_run || !chain_is_test(follower->node->identity) ||
                    (block->height > 1 && !store->goal);
     return false;
@@ -150,7 +155,7 @@ static void restore(struct block_follower *follower, struct found_block *block, 
         if (!found_block_is_waiting(block))
             block_store_set_state(follower->store, block, BLOCK_UNANSWERED,
                                   "the node has lost it, so it is sent again", now);
-        if (memcmp(found_block_parent(block), follower->tip, HASH_SIZE) == 0)
+        if (is_on_tip(follower, block))
             return;
     }
 }
@@ -183,7 +188,8 @@ static void note_off_chain(struct block_follower *follower, struct found_block *
     else if (can_judge && block_state_is_good(block->state))
         orphan(follower, block, now);
     block->seen_in = 0;
-    block->doubted_at = -INFINITY; /* Its parent is free, unless it now waits to be sent again. */
+    /* If its parent is the tip, that is now free to mine on, unless the block is sent again. */
+    block->doubted_at = is_on_tip(follower, block) ? -INFINITY : 0;
     if (!can_judge && block_store_pass_over(follower->store, follower->node, block))
         return;
     block->is_recalled = false;
@@ -225,11 +231,11 @@ struct block_follower *block_follower_open(struct block_store *store, struct blo
 void block_follower_tick(struct block_follower *follower, const uint8_t tip[HASH_SIZE], double now)
 {
     bool has_news =
-        memcmp(follower->tip, tip, HASH_SIZE) != 0 || follower->loaded != follower->store->loaded;
+        memcmp(follower->tip, tip, HASH_SIZE) != 0 || follower->news != follower->store->news;
     if (follower->request.call || (now < follower->next_round_at && !has_news))
         return;
     memcpy(follower->tip, tip, HASH_SIZE);
-    follower->loaded = follower->store->loaded;
+    follower->news = follower->store->news;
     follower->round = ++follower->store->rounds;
     follower->next_round_at = now + ROUND_INTERVAL;
     follower->has_anchor = false;

@@ -116,17 +116,21 @@ void block_store_note_tip(struct block_store *store, const uint8_t hash[HASH_SIZ
         block_store_set_state(store, block, BLOCK_ACCEPTED, "", now);
 }
 
-static bool occupies_its_parent(const struct block_store *store, struct found_block *block,
-                                double now)
+/* A block that this run has orphaned counts too, since it may have been judged by an old tip. */
+static bool occupies_its_parent(struct block_store *store, struct found_block *block, double now)
 {
-    if (block->state != BLOCK_ACCEPTED)
+    if (block->state != BLOCK_ACCEPTED &&
+        (block->state != BLOCK_ORPHANED || block->is_from_earlier_run))
         return found_block_is_waiting(block);
     /* An earlier run may have mined it on another node's test chain with the same genesis block. */
     const struct block_node *node = block_store_node_for(store, block);
     if (block->is_from_earlier_run && !(node && block_node_owns(node, block)))
         return false;
-    if (block->doubted_at == 0)
+    if (block->doubted_at == 0) {
         block->doubted_at = now;
+        block->check_at = 0;
+        store->news++;
+    }
     return now - block->doubted_at < DOUBT_TIME;
 }
 
@@ -249,10 +253,10 @@ void block_store_load(struct block_store *store, const struct found_block *store
     while (index && store->list.blocks[index - 1]->time > block->time)
         index--;
     block_list_insert(&store->list, index, block);
-    store->loaded++;
+    store->news++;
     if (found_block_is_waiting(block)) {
         block_store_set_state(store, block, BLOCK_UNANSWERED, waiting_reason, now);
-        save(store, block); /* so that this run answers for it, and has its bytes */
+        save(store, block); /* which reads its bytes */
     } else if (block->state == BLOCK_FOUND || block->state == BLOCK_SUBMITTED) {
         block_store_set_state(store, block, BLOCK_UNANSWERED,
                               "hashwarp ended before its verdict came", now);

@@ -1,6 +1,7 @@
 """A block that its node loses is sent again, and a confirmed block can be orphaned too."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -42,6 +43,25 @@ def test_accepted_blocks_that_the_node_has_lost_are_sent_again_in_order(hashwarp
         assert daemon.status()["shares"]["accepted"] == (0 if restarts else 5)
 
 
+def test_blocks_that_seemed_orphaned_by_an_old_tip_are_sent_again_and_get_no_rival(hashwarp):
+    with Node(last_height=3, bits=0x207fffff) as node:
+        daemon = hashwarp.start(node.table())
+        daemon.wait_blocks(*["accepted"] * 3)
+        ours, answer = list(node.accepted), node.rpc_getblockheader
+
+        def forget_first(*parameters):
+            node.rpc_getblockheader = answer
+            forget_above(node, 1)
+            return answer(*parameters)
+
+        with node.changed:
+            node.advance()
+            node.rpc_getblockheader = forget_first
+        node.wait_accepted(5)
+        daemon.wait_blocks(*["accepted"] * 3)
+        assert node.accepted == ours + ours[1:]
+
+
 def test_a_lost_block_whose_place_is_taken_is_a_fault_on_a_main_network(hashwarp):
     with Node(last_height=1, network="main") as node:
         daemon = hashwarp.start(node.table())
@@ -80,6 +100,15 @@ def test_the_blocks_of_another_node_s_test_chain_hold_up_no_mining_and_are_not_s
         second.busy_for = []
         daemon.wait_blocks("accepted", "accepted", "accepted")
         assert second.accepted[0] not in first.accepted
+
+
+def test_a_start_and_a_new_block_read_little_of_a_long_history(hashwarp):
+    add_history(hashwarp, state := hashwarp.folder / "state", made_up_chain(30000), "former")
+    with Node(last_height=3, genesis="11" * 32) as node:
+        daemon = hashwarp.start(node.table(), daemon={"state_dir": state})
+        daemon.wait_status(lambda s: s["lifetime"]["blocks"] == 30003)
+        counts = Path(f"/proc/{daemon.process.pid}/io").read_text()
+    assert int(counts.split("rchar:")[1].split()[0]) < (state / "hashwarp.db").stat().st_size / 10
 
 
 class TestALongHistory:

@@ -15,7 +15,7 @@ from support.block_tree import parse_hash
 from support.fake_system import FakeSystem
 from support.node import Node
 from support.program import ROOT, wait_for
-from support.state import query, saved_total, write_old_history
+from support.state import query, saved_total, waiting_blocks, write_old_history
 from support.webhook import Receiver
 
 FIXTURES = ROOT / "test/fixtures"
@@ -166,6 +166,21 @@ def test_a_block_that_is_found_while_the_import_hangs_is_kept(hashwarp, state):
         daemon.wait_status(lambda s: s["lifetime"]["blocks"] == 5)
         assert daemon.stop() == 0
     assert len(listed(hashwarp, state)) == 9
+
+
+def test_a_stop_during_a_long_import_keeps_an_unsent_block_and_the_history(hashwarp):
+    write_old_history(state := hashwarp.folder / "state", 10000, source="former")
+    system = FakeSystem(hashwarp)
+    system.hang("open", "blocks.jsonl")
+    with Node(last_height=1, genesis="11" * 32, busy_for=["submitblock"]) as node:
+        daemon = hashwarp.start(node.table(), daemon={"state_dir": state})
+        daemon.wait_blocks("unanswered")
+        system.release("open")
+        assert daemon.stop() == 0
+        assert waiting_blocks(state) == node.calls("submitblock")[0]
+        node.busy_for = []
+        daemon.start()
+        daemon.wait_status(lambda s: s["lifetime"]["blocks"] == 10001)
 
 
 def test_short_runs_that_start_together_on_a_long_history_record_all_their_blocks(hashwarp):
