@@ -71,13 +71,19 @@ static void save_or_read_bytes(struct block_disk *disk, struct found_block *bloc
 
 static void on_timer(uv_timer_t *timer);
 
+/* A row's `run` stays that of the block's finder. If a run claimed a waiting block that it has no
+ * node for, a run that does have the node would leave the block alone. */
 static void save(void *context, struct found_block *block)
 {
-    static const char upsert[] = BLOCK_TABLE_INSERT
-        "ON CONFLICT DO UPDATE SET (height, chain, network, genesis, state, "
-        "changed, reason, is_fault, run) = (:height, :chain, :network, :genesis, "
-        ":state, :changed, :reason, :is_fault, this_run()) RETURNING hash";
+    static const char upsert[] =
+        BLOCK_TABLE_INSERT "ON CONFLICT DO UPDATE SET (height, chain, network, genesis, state, "
+                           "changed, reason, is_fault) = (:height, :chain, :network, :genesis, "
+                           ":state, :changed, :reason, :is_fault) RETURNING hash";
     struct block_disk *disk = context;
+    char hash[HEX_SIZE(HASH_SIZE)];
+    if (block->state == BLOCK_SUBMITTED && block->has_bytes && block->bytes != BYTES_SAVED)
+        log_info("state: block %s is sent before the disk has saved it",
+                 hex_encode_hash(hash, block->share.hash));
     save_or_read_bytes(disk, block);
     block->unsaved +=
         database_write(disk->database, upsert, block_table_row(block), on_saved, disk);
@@ -191,7 +197,7 @@ static void on_loaded(void *context, json_t *rows)
     disk->store->is_loading = false;
 }
 
-/* These are the blocks that block_list.c keeps, less those that a live run is delivering. */
+/* These are the blocks that block_list.c keeps, less those that their finder is delivering. */
 static void load(struct block_disk *disk)
 {
     static const char query[] = BLOCK_TABLE_SELECT
@@ -215,7 +221,6 @@ static void load(struct block_disk *disk)
                   on_loaded, disk);
 }
 
-/* A database that was corrupt or deleted is followed by an empty one. */
 static void save_all_again(void *context)
 {
     struct block_disk *disk = context;

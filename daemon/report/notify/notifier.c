@@ -31,7 +31,11 @@ struct notifier {
     struct database *database;
     struct event_subscriber subscriber;
     struct notice_filter filter;
-    bool has_begun_loading;
+    enum {
+        STORED_UNREAD,
+        STORED_BEING_READ,
+        STORED_READ
+    } stored; /* the notices that earlier runs left */
     size_t count;
     struct webhook *webhooks[CONFIG_MAX_NOTIFY];
 };
@@ -93,6 +97,17 @@ static void on_former_webhooks(void *context, json_t *rows)
     }
 }
 
+/* Call it together with the handing on of notices, so that a crash cannot part the two. */
+static void save_webhooks(const struct notifier *notifier)
+{
+    if (database_is_shared(notifier->database))
+        return;
+    database_write(notifier->database, "DELETE FROM webhooks", NULL, NULL, NULL);
+    for (size_t i = 0; i < notifier->count; i++)
+        database_write(notifier->database, "INSERT OR IGNORE INTO webhooks VALUES (?)",
+                       json_pack("[s]", notifier->webhooks[i]->id), NULL, NULL);
+}
+
 static void on_stored_notices(void *context, json_t *rows)
 {
     struct notifier *notifier = context;
@@ -114,37 +129,27 @@ static void on_stored_notices(void *context, json_t *rows)
         json_decref(notice);
     }
     json_decref(handed_on);
+    notifier->stored = STORED_READ;
+    save_webhooks(notifier);
 }
 
-/* Takes over the notices that runs which have ended left for a webhook, or with NULL for any. */
-static void load_notices(struct notifier *notifier, const char *id)
+/* Takes over the notices that runs which have ended left for our webhooks. The folder's daemon also
+ * takes those of the webhooks that it had before. Any others wait for a run that has their URL. */
+static void load_notices(struct notifier *notifier)
 {
-#define LEFT_OVER "WHERE (?1 IS NULL OR webhook = ?1) AND NOT is_running(run)"
-    database_read(notifier->database, "SELECT * FROM notices " LEFT_OVER " ORDER BY rowid",
-                  json_pack("[s?]", id), on_stored_notices, notifier);
-    database_write(notifier->database, "UPDATE notices SET run = this_run() " LEFT_OVER,
-                   json_pack("[s?]", id), NULL, NULL);
-}
-
-/* A one-off run may have other webhooks than the folder's daemon, and takes only what is theirs. */
-static void consult_database(struct notifier *notifier)
-{
+#define LEFT_OVER                                                                                  \
+    "WHERE (instr(:ids, webhook) OR :is_daemon AND webhook IN webhooks) AND NOT is_running(run)"
     struct database *database = notifier->database;
-    bool is_first = !notifier->has_begun_loading;
-    notifier->has_begun_loading = true;
-    if (database_is_shared(database)) {
-        for (size_t i = 0; is_first && i < notifier->count; i++)
-            load_notices(notifier, notifier->webhooks[i]->id);
-        return;
-    }
-    if (is_first) {
-        database_read(database, "SELECT id FROM webhooks", NULL, on_former_webhooks, notifier);
-        load_notices(notifier, NULL);
-    }
-    database_write(database, "DELETE FROM webhooks", NULL, NULL, NULL);
+    char ids[CONFIG_MAX_NOTIFY * sizeof notifier->webhooks[0]->id + 1] = "", *end = ids;
     for (size_t i = 0; i < notifier->count; i++)
-        database_write(database, "INSERT OR IGNORE INTO webhooks VALUES (?)",
-                       json_pack("[s]", notifier->webhooks[i]->id), NULL, NULL);
+        if (notifier->webhooks[i]->config.events & NOTIFY_BLOCK)
+            end = stpcpy(stpcpy(end, notifier->webhooks[i]->id), " ");
+    json_t *ours = json_pack("{ss sb}", "ids", ids, "is_daemon", !database_is_shared(database));
+    notifier->stored = STORED_BEING_READ;
+    database_read(database, "SELECT id FROM webhooks", NULL, on_former_webhooks, notifier);
+    database_read(database, "SELECT * FROM notices " LEFT_OVER " ORDER BY rowid", json_incref(ours),
+                  on_stored_notices, notifier);
+    database_write(database, "UPDATE notices SET run = this_run() " LEFT_OVER, ours, NULL, NULL);
 }
 
 static void on_notice(void *context, enum notify_topic topic, json_t *notice)
@@ -252,8 +257,10 @@ void notifier_configure(struct notifier *notifier, const struct config *config)
         free_webhook(gone[i]);
     }
     json_decref(handed_on);
-    if (notifier->count || notifier->has_begun_loading)
-        consult_database(notifier);
+    if (notifier->stored == STORED_READ)
+        save_webhooks(notifier);
+    else if (notifier->stored == STORED_UNREAD && notifier->count)
+        load_notices(notifier);
 }
 
 void notifier_tick(struct notifier *notifier, double now)

@@ -110,6 +110,22 @@ def test_a_one_off_run_takes_no_notice_of_a_daemon_that_lives_or_of_another_url(
     assert len(query(folder, "SELECT * FROM notices")) == 2
 
 
+def test_a_daemon_leaves_a_one_off_run_s_notices_to_the_next_run_with_their_url(hashwarp, node):
+    folder = hashwarp.folder / "hashwarp"
+    with Receiver(503) as busy, Receiver() as other:
+        flags = ["-d", "none", "-t", 1, "--notify", busy.url]
+        assert hashwarp.run("-o", node.url, "--coinbase-addr", node.address, *flags,
+                            "--stop-after-blocks", 1).returncode == 0
+        daemon = hashwarp.start({"url": "127.0.0.1:1"}, daemon={"state_dir": folder},
+                                notify=[other.table(events=["block"])])
+        wait_for(lambda: query(folder, "SELECT * FROM webhooks"))
+        daemon.stop()
+        assert not other.posts and len(query(folder, "SELECT * FROM notices")) == 2
+        busy.status = 200
+        hashwarp.run("-o", "127.0.0.1:1", "-u", "me", *flags, "--time-limit", 0.3)
+        busy.wait_notice(state="accepted")
+
+
 def test_every_notice_of_a_burst_of_blocks_arrives_in_order(hashwarp, receiver):
     with Node(bits=0x207fffff, waiting=0, last_height=150) as node:
         daemon = hashwarp.start(node.table(), notify=[receiver.table(events=["block"])])
