@@ -22,11 +22,11 @@ static const char waiting_reason[] = "it is waiting for a node of its chain";
 static void publish(const struct found_block *block, double now)
 {
     char hash[HEX_SIZE(HASH_SIZE)];
-    struct units_text reward = found_block_reward(block);
+    struct chain_amount reward = found_block_reward(block);
     bool is_well = block->state <= BLOCK_ORPHANED && !block->is_fault;
     PUBLISH(now, EVENT_BLOCK, hex_encode_hash(hash, block->share.hash), block->reason, !is_well,
             .block = {block->source, block_state_name(block->state), reward.text, block->height,
-                      block->is_from_earlier_run});
+                      block->is_from_earlier_run, block->identity.network});
 }
 
 static void save(const struct block_store *store, struct found_block *block)

@@ -56,10 +56,10 @@ bool found_block_shares_tip(const struct found_block *a, const struct found_bloc
            strcmp(a->identity.first_block, b->identity.first_block) == 0;
 }
 
-struct units_text found_block_reward(const struct found_block *block)
+struct chain_amount found_block_reward(const struct found_block *block)
 {
-    return block->reward ? chain_amount(block->identity.chain, block->reward)
-                         : (struct units_text){""};
+    return block->reward ? chain_amount(&block->identity, block->reward)
+                         : (struct chain_amount){""};
 }
 
 static json_t *count_or_null(uint64_t count)

@@ -108,7 +108,7 @@ static inline const uint8_t *found_block_parent(const struct found_block *block)
 }
 
 /* The reward as people read it, or "" where it is not known. */
-struct units_text found_block_reward(const struct found_block *block);
+struct chain_amount found_block_reward(const struct found_block *block);
 
 /* The block as status and `hashwarp blocks --json` give it. */
 json_t *found_block_json(const struct found_block *block);

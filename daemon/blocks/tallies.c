@@ -68,8 +68,8 @@ json_t *tallies_json(const struct tallies *tallies)
                             "chain_title", identity->chain->title, "genesis", identity->first_block,
                             "blocks", (json_int_t)blocks, "confirmed_units", (json_int_t)confirmed,
                             "maturing_units", (json_int_t)maturing, "confirmed_text",
-                            chain_amount(identity->chain, confirmed).text, "maturing_text",
-                            chain_amount(identity->chain, maturing).text));
+                            chain_amount(identity, confirmed).text, "maturing_text",
+                            chain_amount(identity, maturing).text));
     }
     return list;
 }

@@ -154,15 +154,18 @@ uint32_t chain_mature_confirmations(const struct chain_identity *identity)
                                                                 : chain->maturity);
 }
 
-struct units_text chain_amount(const struct chain *chain, uint64_t units)
+struct chain_amount chain_amount(const struct chain_identity *identity, uint64_t units)
 {
+    const struct chain *chain = identity->chain;
+    bool is_test = chain_is_test(identity);
     char digits[24];
     int decimals = (int)chain->decimals;
     int whole = snprintf(digits, sizeof digits, "%0*" PRIu64, decimals + 1, units) - decimals;
     while (decimals && digits[whole + decimals - 1] == '0')
         decimals--;
-    struct units_text out;
-    snprintf(out.text, sizeof out.text, "%.*s%s%.*s %s", whole, digits, decimals ? "." : "",
-             decimals, digits + whole, *chain->coin ? chain->coin : "units");
+    struct chain_amount out;
+    snprintf(out.text, sizeof out.text, "%.*s%s%.*s %s%s%s", whole, digits, decimals ? "." : "",
+             decimals, digits + whole, is_test ? identity->network : "", is_test ? " " : "",
+             *chain->coin ? chain->coin : "units");
     return out;
 }

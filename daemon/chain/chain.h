@@ -114,5 +114,10 @@ bool chain_is_test(const struct chain_identity *identity);
  * after which the block is no longer followed. */
 uint32_t chain_mature_confirmations(const struct chain_identity *identity);
 
-/* An amount as people read it: "6.25 BTC", or "625000000 units" where the coin is not known. */
-struct units_text chain_amount(const struct chain *chain, uint64_t units);
+struct chain_amount {
+    char text[64];
+};
+
+/* An amount as people read it: "6.25 BTC", or "625000000 units" where the coin is not known. Test
+ * coins are worth nothing, so they always come with their network: "50 regtest BTC". */
+struct chain_amount chain_amount(const struct chain_identity *identity, uint64_t units);

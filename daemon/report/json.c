@@ -142,7 +142,7 @@ static void put_chain(json_t *object, const struct pool_snapshot *pool)
         put_text(fields, "chain_title", chain->title);
         put_text(fields, "network", pool->identity.network);
         put_text(fields, "coin", chain->coin);
-        put_text(fields, "reward_text", chain_amount(chain, pool->payout.paid).text);
+        put_text(fields, "reward_text", chain_amount(&pool->identity, pool->payout.paid).text);
         put_flag(fields, "checked", pool->is_checked);
     }
     json_object_update_new(object, fields);

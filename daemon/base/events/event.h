@@ -121,6 +121,7 @@ struct event {
             const char *reward; /* "" if it is not known */
             uint64_t height;    /* 0 if it is not known */
             bool is_from_earlier_run;
+            const char *network; /* "" if it is not known */
         } block;
         struct {
             const char *name; /* of this change: the problem's kind, or the name of its ending */

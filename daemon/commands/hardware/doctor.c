@@ -211,10 +211,10 @@ static void describe_node(const struct checks *checks, const struct pool_snapsho
     error_format(finding, "%s%s%s%s, height %" PRIu32 ", difficulty %s; a block pays %s to %s",
                  chain->title, *network ? " (" : "", network, *network ? ")" : "",
                  node->payout.height, units_difficulty(node->network_difficulty).text,
-                 chain_amount(chain, node->payout.paid).text, node->payout.address);
+                 chain_amount(&node->identity, node->payout.paid).text, node->payout.address);
     if (node->payout.required)
         error_format(finding, "%s, and %s to the payees that the chain requires", finding->message,
-                     chain_amount(chain, node->payout.required).text);
+                     chain_amount(&node->identity, node->payout.required).text);
     double hashes = node->network_difficulty * TARGET_HASHES_PER_DIFFICULTY;
     if (hashes < checks->hashrate / 100) /* as on regtest, where the node sets the pace */
         error_format(finding, "%s; expect them as fast as the node takes them", finding->message);

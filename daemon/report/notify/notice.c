@@ -15,11 +15,8 @@ enum {
 };
 
 static const char *const topic_names[] = {
-    [NOTIFY_BLOCK] = "block",
-    [NOTIFY_DEVICE] = "device",
-    [NOTIFY_POOL] = "pool",
-    [NOTIFY_BEST_SHARE] = "best_share",
-    [NOTIFY_DAEMON] = "daemon",
+    [NOTIFY_BLOCK] = "block",           [NOTIFY_DEVICE] = "device", [NOTIFY_POOL] = "pool",
+    [NOTIFY_BEST_SHARE] = "best_share", [NOTIFY_DAEMON] = "daemon",
 };
 
 static bool is_of_problem(const struct event *event)
@@ -99,6 +96,7 @@ json_t *notice_from_event(const struct event *event)
         put_text(notice, "state", event->block.state);
         put_text(notice, "pool", event->block.pool);
         put_text(notice, "reward", event->block.reward);
+        put_text(notice, "network", event->block.network);
         json_object_set_new(notice, "height",
                             event->block.height ? json_integer((json_int_t)event->block.height)
                                                 : json_null());

@@ -289,7 +289,7 @@ void status_text_webhooks(const struct text_sink *sink, const json_t *status)
     }
 }
 
-#define BLOCK_COLUMNS "%-19s %8s %-10s %5s %20s %s %s"
+#define BLOCK_COLUMNS "%-19s %8s %-10s %5s %23s %s %s"
 
 void status_text_block_heading(const struct text_sink *sink)
 {

@@ -56,7 +56,7 @@ def test_top_shows_each_block_s_state_and_reward(hashwarp, tmux):
     with Node(last_height=1) as node:
         daemon = hashwarp.start(node.table())
         tmux("new-session", "-d", "-x", "100", "-y", "30", BINARY, "top", "--socket", daemon.socket)
-        wait_screen(tmux, r" 1 accepted +1 +3.125 BTC pool0")
+        wait_screen(tmux, r" 1 accepted +1 +3.125 regtest BTC pool0")
         node.last_height = 0
         node.advance(2, replacing=1)
         wait_screen(tmux, r" 1 orphaned .*\n +another block has taken its place")

@@ -38,7 +38,9 @@ def test_a_block_is_told_when_found_and_at_each_verdict(hashwarp, receiver, node
     block_hash = chain.sha256d(node.accepted[0][:80])[::-1].hex()
     for notice in notices:
         assert notice.items() >= {"event": "block", "subject": block_hash, "height": height,
-                                  "pool": "node"}.items() and block_hash in notice["text"]
+                                  "pool": "node", "network": "regtest"}.items()
+        assert notice["reward"] == "3.125 regtest BTC"
+        assert block_hash in notice["text"] and notice["reward"] in notice["text"]
 
 
 def test_a_run_that_stops_at_its_block_tells_of_it_first(hashwarp, receiver, node):

@@ -119,5 +119,5 @@ def test_all_views_show_the_same_blocks_and_a_lost_one_is_not_health(hashwarp):
     assert [(each["hash"], each["state"]) for each in daemon.listed_blocks()] == [
         (each["hash"], each["state"]) for each in found]
     lines = hashwarp.run("blocks", "--config", daemon.config).stdout.splitlines()
-    assert any(all(word in line for word in (first["hash"], "3.125 BTC", "home", "accepted"))
+    assert any(all(word in line for word in (first["hash"], "regtest BTC", "home", "accepted"))
                for line in lines)

@@ -87,8 +87,9 @@ def test_every_view_has_the_same_earnings_and_keeps_test_coins_apart(hashwarp):
         assert {each["network"]: (each["coin"], each["blocks"], each["confirmed_units"],
                                   each["maturing_units"]) for each in totals} == {
             "main": ("BTC", 1, 0, Node.reward), "regtest": ("BTC", 2, Node.reward, Node.reward)}
-        line = "3.125 BTC spendable, 3.125 BTC maturing"
-        assert line in daemon.command("status").stdout
+        line = "3.125 regtest BTC spendable, 3.125 regtest BTC maturing"
+        text = daemon.command("status").stdout
+        assert line in text and ": 0 BTC spendable, 3.125 BTC maturing" in text
         labels = 'chain="bitcoin",coin="BTC",network="regtest"'
         assert {f"hashwarp_earned_blocks{{{labels}}} 2",
                 f'hashwarp_earned_units{{{labels},state="confirmed"}} {Node.reward}',

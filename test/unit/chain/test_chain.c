@@ -4,16 +4,25 @@
 
 #include <string.h>
 
-static void test_an_amount_is_exact_in_its_chain_s_own_scale(void **state)
+static struct chain_amount amount(const char *chain, const char *network, uint64_t units)
+{
+    struct chain_identity identity = {.chain = chain_named(chain)};
+    snprintf(identity.network, sizeof identity.network, "%s", network);
+    return chain_amount(&identity, units);
+}
+
+static void test_an_amount_is_exact_in_its_chain_s_own_scale_and_names_a_test_network(void **state)
 {
     (void)state;
-    assert_string_equal(chain_amount(chain_named("bitcoin"), 312500000).text, "3.125 BTC");
-    assert_string_equal(chain_amount(chain_named("bitcoin"), 1).text, "0.00000001 BTC");
-    assert_string_equal(chain_amount(chain_named("peercoin"), 50000000).text, "50 PPC");
-    assert_string_equal(chain_amount(chain_named("ecash"), 0).text, "0 XEC");
-    assert_string_equal(chain_amount(chain_named("digibyte"), INT64_MAX).text,
-                        "92233720368.54775807 DGB");
-    assert_string_equal(chain_amount(&chain_unknown, 1500).text, "1500 units");
+    assert_string_equal(amount("bitcoin", "main", 312500000).text, "3.125 BTC");
+    assert_string_equal(amount("bitcoin", "mainnet", 1).text, "0.00000001 BTC");
+    assert_string_equal(amount("bitcoin", "testnet4", 1).text, "0.00000001 testnet4 BTC");
+    assert_string_equal(amount("peercoin", "main", 50000000).text, "50 PPC");
+    assert_string_equal(amount("ecash", "main", 0).text, "0 XEC");
+    assert_string_equal(amount("digibyte", "a-name-of-greatest-size", INT64_MAX).text,
+                        "92233720368.54775807 a-name-of-greatest-size DGB");
+    assert_string_equal(amount("unknown", "", 1500).text, "1500 units");
+    assert_string_equal(amount("unknown", "regtest", 1500).text, "1500 regtest units");
 }
 
 static struct chain_evidence evidence_of(const struct chain_network *network, const char *agent)
@@ -113,7 +122,7 @@ static void test_a_name_that_is_not_in_the_table_is_refused_with_the_choices(voi
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_an_amount_is_exact_in_its_chain_s_own_scale),
+        cmocka_unit_test(test_an_amount_is_exact_in_its_chain_s_own_scale_and_names_a_test_network),
         cmocka_unit_test(test_each_genesis_block_in_the_table_tells_its_own_row_and_network),
         cmocka_unit_test(test_a_chain_that_may_be_a_fork_of_a_known_one_is_not_named),
         cmocka_unit_test(test_an_unknown_chain_s_block_is_confirmed_later_than_any_known_one),
