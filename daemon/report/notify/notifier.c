@@ -23,6 +23,7 @@ struct webhook {
     struct outbox outbox;
     struct post *post;    /* NULL unless one is under way */
     double last_delivery; /* Unix, or NAN */
+    double last_drop;     /* Unix, or 0 */
     struct error error;   /* of the last attempt */
 };
 
@@ -63,9 +64,12 @@ static void add_notice(struct webhook *webhook, json_t *notice)
     outbox_add(&webhook->outbox, notice);
 }
 
-static void on_removed(void *context, const json_t *notice)
+static void on_removed(void *context, const json_t *notice, bool is_dropped)
 {
-    write_row(context, "DELETE FROM notices WHERE webhook = ? AND notice = ?", notice);
+    struct webhook *webhook = context;
+    if (is_dropped)
+        webhook->last_drop = clock_unix();
+    write_row(webhook, "DELETE FROM notices WHERE webhook = ? AND notice = ?", notice);
 }
 
 static void delete_rows(const struct notifier *notifier, const char *id)
@@ -289,6 +293,7 @@ void notifier_describe(const struct notifier *notifier, struct snapshot *out)
             .delivered = webhook->outbox.delivered,
             .dropped = webhook->outbox.dropped,
             .last_delivery = webhook->last_delivery,
+            .last_drop = webhook->last_drop,
         };
         text_copy(out->webhooks[i].error, sizeof out->webhooks[i].error, webhook->error.message);
     }

@@ -14,17 +14,13 @@ enum {
     BURST = 3,
 };
 
-static void remove_notice(struct outbox *outbox, size_t index)
+static void remove_notice(struct outbox *outbox, size_t index, bool is_dropped)
 {
     if (outbox->removed)
-        outbox->removed(outbox->context, json_array_get(outbox->notices, index));
+        outbox->removed(outbox->context, json_array_get(outbox->notices, index), is_dropped);
     json_array_remove(outbox->notices, index);
-}
-
-static void drop(struct outbox *outbox, size_t index)
-{
-    remove_notice(outbox, index);
-    outbox->dropped++;
+    outbox->dropped += is_dropped;
+    outbox->delivered += !is_dropped;
 }
 
 void outbox_add(struct outbox *outbox, json_t *notice)
@@ -37,7 +33,7 @@ void outbox_add(struct outbox *outbox, json_t *notice)
         return;
     while (index < count && notice_is_block(json_array_get(outbox->notices, index)))
         index++;
-    drop(outbox, index < count ? index : outbox->sending);
+    remove_notice(outbox, index < count ? index : outbox->sending, true);
 }
 
 bool outbox_take(struct outbox *outbox, enum notify_format format, double now, struct payload *out)
@@ -71,13 +67,9 @@ void outbox_settle(struct outbox *outbox, const struct delivery *delivery, doubl
     bool has_failed = *delivery->error.message;
     while (outbox->sending) {
         size_t index = --outbox->sending;
-        if (!has_failed) {
-            remove_notice(outbox, index);
-            outbox->delivered++;
-        } else if (refuses_content(delivery->status) &&
-                   !notice_is_block(json_array_get(outbox->notices, index))) {
-            drop(outbox, index);
-        }
+        if (!has_failed || (refuses_content(delivery->status) &&
+                            !notice_is_block(json_array_get(outbox->notices, index))))
+            remove_notice(outbox, index, has_failed);
     }
     double back_off = refuses_url(delivery->status)
                           ? LONGEST_RETRY

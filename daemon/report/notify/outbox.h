@@ -20,7 +20,7 @@ struct delivery {
  */
 struct outbox {
     /* Is told of each notice that is delivered or dropped. It may be NULL. */
-    void (*removed)(void *context, const json_t *notice);
+    void (*removed)(void *context, const json_t *notice, bool is_dropped);
     void *context;
 
     json_t *notices;     /* oldest first */

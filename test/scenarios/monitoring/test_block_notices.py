@@ -135,3 +135,9 @@ def test_every_notice_of_a_burst_of_blocks_arrives_in_order(hashwarp, receiver):
     assert not status["notify"][0]["dropped"]
     assert [each["height"] for each in receiver.notices() if each["state"] == "accepted"] == list(
         range(1, 151))
+
+
+def test_a_notice_that_is_dropped_shows_as_a_problem(hashwarp, node):
+    with Receiver(400) as refusing:
+        daemon = hashwarp.start(node.table(), notify=[refusing.table(events=["best_share"])])
+        daemon.wait_status(lambda s: "notices_dropped" in [each["kind"] for each in s["problems"]])
