@@ -137,9 +137,13 @@ static void write_sample(FILE *out, const char *name, const struct label *labels
     fprintf(out, "%s %.15g\n", opened ? "}" : "", value);
 }
 
+/* A total of blocks falls when one is orphaned. A counter must not, and a gauge's name must not end
+ * in "_total". */
 static void write_heading(FILE *out, const char *name, const char *help)
 {
-    const char *type = strcmp(strrchr(name, '_'), "_total") == 0 ? "counter" : "gauge";
+    const char *type = strstr(name, "_blocks_total") ? "untyped"
+                       : strstr(name, "_total")      ? "counter"
+                                                     : "gauge";
     fprintf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
 }
 
