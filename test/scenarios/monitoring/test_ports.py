@@ -40,6 +40,7 @@ def test_all_views_agree_and_hold_no_secret(watched):
     page = wait_for(agree)
     assert r'hashwarp_pool_up{pool="a \"pool\", with | and \\ = é"} 1' in page
     assert "hunter22" not in page + ask(api, "pools+config+stats")
+    assert "# TYPE hashwarp_blocks_total untyped" in page and "hashes_total counter" in page
     assert subprocess.run([need("promtool"), "check", "metrics"],
                           input=page.encode()).returncode == 0
 

@@ -28,7 +28,7 @@ def test_blocks_with_none_to_five_transactions_are_accepted_and_pay_us(
     with model(bits=EASY, last_height=6) as node:
         daemon = hashwarp.start(node.table())
         found = daemon.wait_blocks(*["accepted"] * 6)
-        reward = reward.replace(" ", " " if node.network == "main" else f" {node.network} ")
+        reward = reward.replace(" ", " " if "main" in node.network else f" {node.network} ")
         assert not node.refused and {each["reward_text"] for each in found} == {reward}
         pool = daemon.status()["pools"][0]
         assert pool["checked"] and pool["chain"] == name
