@@ -31,7 +31,7 @@ struct block_follower {
     uint64_t round;
     double next_round_at;
     uint8_t tip[HASH_SIZE]; /* at the start of the round */
-    uint64_t news;          /* the store's, at the start of the round */
+    uint64_t loaded;        /* the store's, at the start of the round */
     struct departure departure;
 
     /* The last block that this round has seen on the chain, as it was before. */
@@ -228,14 +228,31 @@ struct block_follower *block_follower_open(struct block_store *store, struct blo
     return follower;
 }
 
+/* A block that keeps us from mining on the tip stays in doubt until the node has said where it is.
+ */
+static void pursue_doubts(struct block_follower *follower, const uint8_t tip[HASH_SIZE], double now)
+{
+    const struct block_list *list = &follower->store->list;
+    for (size_t i = 0; i < list->count; i++) {
+        struct found_block *block = list->blocks[i];
+        if (block->doubted_at <= 0 || memcmp(found_block_parent(block), tip, HASH_SIZE) != 0 ||
+            block_store_node_for(follower->store, block) != follower->node)
+            continue;
+        block->doubted_at = now;
+        block->check_at = 0;
+        follower->next_round_at = fmin(follower->next_round_at, now + 1);
+    }
+}
+
 void block_follower_tick(struct block_follower *follower, const uint8_t tip[HASH_SIZE], double now)
 {
+    pursue_doubts(follower, tip, now);
     bool has_news =
-        memcmp(follower->tip, tip, HASH_SIZE) != 0 || follower->news != follower->store->news;
+        memcmp(follower->tip, tip, HASH_SIZE) != 0 || follower->loaded != follower->store->loaded;
     if (follower->request.call || (now < follower->next_round_at && !has_news))
         return;
     memcpy(follower->tip, tip, HASH_SIZE);
-    follower->news = follower->store->news;
+    follower->loaded = follower->store->loaded;
     follower->round = ++follower->store->rounds;
     follower->next_round_at = now + ROUND_INTERVAL;
     follower->has_anchor = false;

@@ -13,7 +13,8 @@
 enum {
     /* Seconds for which we stay off a tip although an accepted block of ours is on top of it.
      * Either the template is older than the block, or the node has lost the block and will be sent
-     * it again. The wait ends by itself where a node cannot be asked which it is. */
+     * it again. The block's own node is held until it says which. Any other may be of another
+     * test chain, so its wait ends by itself. */
     DOUBT_TIME = 10
 };
 
@@ -117,7 +118,8 @@ void block_store_note_tip(struct block_store *store, const uint8_t hash[HASH_SIZ
 }
 
 /* A block that this run has orphaned counts too, since it may have been judged by an old tip. */
-static bool occupies_its_parent(struct block_store *store, struct found_block *block, double now)
+static bool occupies_its_parent(const struct block_store *store, struct found_block *block,
+                                double now)
 {
     if (block->state != BLOCK_ACCEPTED &&
         (block->state != BLOCK_ORPHANED || block->is_from_earlier_run))
@@ -126,11 +128,8 @@ static bool occupies_its_parent(struct block_store *store, struct found_block *b
     const struct block_node *node = block_store_node_for(store, block);
     if (block->is_from_earlier_run && !(node && block_node_owns(node, block)))
         return false;
-    if (block->doubted_at == 0) {
+    if (block->doubted_at == 0)
         block->doubted_at = now;
-        block->check_at = 0;
-        store->news++;
-    }
     return now - block->doubted_at < DOUBT_TIME;
 }
 
@@ -253,7 +252,7 @@ void block_store_load(struct block_store *store, const struct found_block *store
     while (index && store->list.blocks[index - 1]->time > block->time)
         index--;
     block_list_insert(&store->list, index, block);
-    store->news++;
+    store->loaded++;
     if (found_block_is_waiting(block)) {
         block_store_set_state(store, block, BLOCK_UNANSWERED, waiting_reason, now);
         save(store, block); /* which reads its bytes */

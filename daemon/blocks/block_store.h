@@ -43,7 +43,7 @@ struct block_store {
     struct tallies tallies;
     uint64_t accepted; /* in this run, less those orphaned since */
     uint64_t rounds;   /* numbers the followers' rounds and descents */
-    uint64_t news;     /* counts the blocks that were loaded or doubted, and so call for a round */
+    uint64_t loaded;   /* how many blocks have come from the disk */
     struct block_node *nodes;
 };
 
