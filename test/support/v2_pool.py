@@ -32,6 +32,7 @@ class Connection(socketserver.StreamRequestHandler):
         pool = self.pool = self.server.pool
         self.jobs, self.job_count, self.unacknowledged, self.is_extended = {}, 0, 0, None
         self.prefix, self.difficulty, self.address = os.urandom(4), pool.difficulty, CHANNEL
+        self.late = []
         now = int(time.time())
         with contextlib.suppress(OSError):
             reply, receiving, self.sending = noise.respond(
@@ -155,6 +156,9 @@ class Connection(socketserver.StreamRequestHandler):
     def on_share(self, kind, body):
         time.sleep(self.pool.first_delay)
         self.pool.first_delay = 0
+        if self.pool.late_errors:
+            self.late.append(body[:8] + counted(self.pool.late_errors.pop()))
+            return None
         if self.pool.errors:
             return self.send(0x1d, body[:8] + counted(self.pool.errors.pop()), 0x8000)
         if reason := self.judge(kind, body):
@@ -168,6 +172,8 @@ class Connection(socketserver.StreamRequestHandler):
                 and len(self.pool.accepted) <= self.pool.last_acknowledged):
             self.send(0x1c, body[:8] + struct.pack("<IQ", self.unacknowledged, 0), 0x8000)
             self.unacknowledged = 0
+            while self.late and not self.pool.loses_late_errors:
+                self.send(0x1d, self.late.pop(), 0x8000)
 
 
 class V2Pool:
@@ -181,6 +187,8 @@ class V2Pool:
     allows_rolling = True
     standard_only = False
     sends_first_job = True
+    late_errors = ()  # codes for the next shares, sent only after the next acknowledgement
+    loses_late_errors = False
     first_delay = 0  # seconds before the first share is read
     refusal = None  # the error code for any channel
     batch = 1  # shares an acknowledgement

@@ -37,6 +37,9 @@ enum {
      * the clock does not get there by chance, and one stall does not undo a long record. */
     PROMPT_REPLIES = 5,
     PROMPT_TIME = 2,
+    /* Seconds to wait for the errors that explain why an acknowledgement has counted fewer shares
+     * than it covers. A pool sends one late if the miner had heard of a new block before it. */
+    ERROR_WAIT = 5,
     /* So many bytes of a malformed message are shown, which fill half of an event's room. */
     SHOWN_BYTES = 256,
 };
@@ -69,6 +72,10 @@ struct session {
     struct pending pending;
     uint32_t next_sequence;
     double last_acknowledged;
+    uint32_t first_unacknowledged; /* a sequence number */
+    /* So many of the pending shares before that one were not accepted. We do not know which yet. */
+    uint64_t errors_due;
+    double errors_due_since;
 };
 
 static struct span span_of(const char *text)
@@ -182,6 +189,24 @@ static void on_set_up(struct session *session, const struct v2_message *message,
     }
 }
 
+/* The codes are those that the specification lists. */
+static struct failure refusal_failure(const struct session *session, const char *code)
+{
+    if (strstr(code, "user"))
+        return failure_make(FAILURE_LOGIN, payout_login_advice(session->setup->config),
+                            "it refused the log-in: %s", code);
+    if (strstr(code, "protocol"))
+        return failure_make(FAILURE_SETTING,
+                            "check that this is the pool's port for mining, and not for job "
+                            "declaration or templates",
+                            "it does not serve version 2 of the mining protocol here: %s", code);
+    if (strstr(code, "target") || strstr(code, "hashrate"))
+        return failure_make(FAILURE_LOGIN, "ask the pool whether it has a port for slow miners",
+                            "it refused a channel for our rate: %s", code);
+    return failure_make(FAILURE_LOGIN, "check the user, and ask the pool what its error means",
+                        "it refused the log-in: %s", code);
+}
+
 /* Where a pool refuses anything but the user, it may take a client that asks for less. */
 static void on_refused(struct session *session, const struct v2_message *message, double now)
 {
@@ -202,12 +227,7 @@ static void on_refused(struct session *session, const struct v2_message *message
         session->setup->avoids_extended_channels = true;
         reconnect(session);
     } else {
-        end(session,
-            failure_make(FAILURE_LOGIN,
-                         is_about_user ? payout_login_advice(session->setup->config)
-                                       : "check the user, and ask the pool what its error means",
-                         "it refused the log-in: %s", code.message),
-            message);
+        end(session, refusal_failure(session, code.message), message);
     }
 }
 
@@ -266,17 +286,34 @@ static void note_promptness(struct session *session, const struct v2_message *me
         ++*count;
 }
 
+static void accept_acknowledged(struct session *session, double now)
+{
+    session->errors_due = 0;
+    for (const struct pending_share *oldest; (oldest = session->pending.oldest) &&
+                                             is_before(oldest->id, session->first_unacknowledged);)
+        pending_settle(&session->pending, session->listener, oldest->id, VERDICT_ACCEPTED, "", "",
+                       now);
+}
+
 static void on_acknowledged(struct session *session, const struct v2_message *message, double now)
 {
     if (!check_sequence(session, message))
         return;
-    note_promptness(session, message, now);
+    if (!session->errors_due) {
+        note_promptness(session, message, now);
+        session->errors_due_since = now;
+    }
     session->last_heard = session->last_acknowledged = now;
     session->setup->learnt->has_forgotten_us = false;
-    for (const struct pending_share *oldest;
-         (oldest = session->pending.oldest) && !is_before(message->sequence, oldest->id);)
-        pending_settle(&session->pending, session->listener, oldest->id, VERDICT_ACCEPTED, "", "",
-                       now);
+    uint64_t covered = 0;
+    for (const struct pending_share *each = session->pending.oldest;
+         each && !is_before(message->sequence, each->id); each = each->next)
+        covered += !is_before(each->id, session->first_unacknowledged);
+    if (covered)
+        session->first_unacknowledged = (uint32_t)message->sequence + 1;
+    session->errors_due += covered > message->count ? covered - message->count : 0;
+    if (!session->errors_due)
+        accept_acknowledged(session, now);
 }
 
 static bool has_job_ended(const void *channel, uint64_t token)
@@ -295,10 +332,9 @@ static void on_rejected(struct session *session, const struct v2_message *messag
     struct error code = text_of(message->code), reply = description_of(message);
     const struct pending_share *sent = pending_find(&session->pending, message->sequence);
     if (!sent) {
-        /* The error may come after a later share's acknowledgement has settled this one. */
         if (check_sequence(session, message))
             source_notice(session->listener, LOG_LEVEL_WARNING,
-                          "it refused a share that was already counted: %s", code.message);
+                          "it refused a share that it had already answered: %s", code.message);
         return;
     }
     struct refusal refusal = {code.message, reply.message,
@@ -312,6 +348,8 @@ static void on_rejected(struct session *session, const struct v2_message *messag
     }
     pending_refuse(&session->pending, session->listener, message->sequence, &refusal,
                    job_check(session), now);
+    if (is_before(message->sequence, session->first_unacknowledged) && --session->errors_due == 0)
+        accept_acknowledged(session, now);
     if (has_lost_channel && !learnt->has_forgotten_us) {
         learnt->has_forgotten_us = true;
         source_notice(session->listener, LOG_LEVEL_INFO,
@@ -463,6 +501,8 @@ static void tick(void *protocol, double hashrate, double now)
     session->hashrate = hashrate;
     open_when_due(session, now);
     pending_resolve(&session->pending, session->listener, job_check(session), now);
+    if (now - session->errors_due_since >= ERROR_WAIT)
+        accept_acknowledged(session, now);
     bool may_be_batch = session->setup->learnt->prompt_replies < PROMPT_REPLIES &&
                         session->pending.count <= MAX_BATCH;
     session->listener->batching(session->listener->context, may_be_batch);
@@ -500,6 +540,7 @@ static void close_session(void *protocol)
                     &(struct v2_message){V2_CLOSE_CHANNEL, .channel = session->channel.id,
                                          .code = span_of("client-closed")});
     pending_resolve(&session->pending, session->listener, job_check(session), INFINITY);
+    accept_acknowledged(session, session->last_acknowledged);
     pending_expire(&session->pending, session->listener, INFINITY, "the connection ended first");
     channel_free(&session->channel);
     frames_close(&session->frames);

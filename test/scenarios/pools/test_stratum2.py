@@ -138,12 +138,19 @@ def test_errors_within_a_batch_are_counted_once_with_their_reasons(hashwarp):
         assert "refused our new rate: max-target-out-of-range" in daemon.log
 
 
-def test_an_error_that_follows_the_acknowledgement_is_logged(hashwarp):
+@pytest.mark.parametrize("batch, is_lost", [(1, False), (5, False), (1, True)])
+def test_an_acknowledgement_that_counts_too_few_waits_for_the_errors(hashwarp, batch, is_lost):
+    with V2Pool(batch=batch, late_errors=[b"invalid-share"] * 2, loses_late_errors=is_lost) as pool:
+        shares = hashwarp.start(pool).wait_accepted(10)["shares"]
+        assert (shares["rejected"], shares["unanswered"]) == (0 if is_lost else 2, 0)
+
+
+def test_an_error_that_contradicts_the_acknowledgement_is_logged(hashwarp):
     with V2Pool() as pool:
         daemon = hashwarp.start(pool)
         daemon.wait_accepted(2)
         pool.client.tell(0x1d, struct.pack("<I", 0) + counted(b"invalid-job-id"))
-        daemon.wait_log("already counted: invalid-job-id")
+        daemon.wait_log("already answered: invalid-job-id")
         assert daemon.wait_accepted(2)["shares"]["rejected"] == 0 and len(pool.connections) == 1
 
 
@@ -169,6 +176,17 @@ def test_a_pool_without_standard_channels_is_explained(hashwarp):
 def test_a_refused_user_is_explained(hashwarp):
     with V2Pool(refusal=b"unknown-user\x1b") as pool:
         hashwarp.start(pool).wait_log("refused the log-in: unknown-user?")
+
+
+@pytest.mark.parametrize("code, advice", [
+    (b"unknown-user", "wants your address"), (b"unsupported-protocol", "port for mining"),
+    (b"max-target-out-of-range", "slow miners"), (b"pool-is-full", "what its error means"),
+])
+def test_each_code_of_refusal_has_its_own_advice(hashwarp, code, advice):
+    with V2Pool(refusal=code) as pool:
+        status = hashwarp.start(pool).wait_status(lambda s: s["pools"][0]["failures"])
+        problem, = (each for each in status["problems"] if each["kind"] == "pool_down")
+        assert code.decode() in problem["cause"] and advice in problem["advice"]
 
 
 def flip_last_bit(frame):
