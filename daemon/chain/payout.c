@@ -70,11 +70,18 @@ static void read_user(struct recipient *recipient, const char *user)
     if (!(has_prefix && try_address(recipient, previous, (size_t)(word - previous) + length)) &&
         !try_address(recipient, word, length))
         recipient->is_mistyped = word == user || has_prefix;
+}
 
+/* At the V2 reference pool, the user name also chooses how the reward is divided. */
+static void read_mode(struct recipient *recipient, const char *user)
+{
     static const char solo[] = "sri/solo/", donate[] = "sri/donate/";
-    bool donates = strncmp(user, donate, strlen(donate)) == 0 && *recipient->text;
-    recipient->asks_for_solo = donates || strncmp(user, solo, strlen(solo)) == 0;
-    unsigned long percent = donates ? strtoul(user + strlen(donate), NULL, 10) : 0;
+    recipient->asks_for_solo = strncmp(user, solo, strlen(solo)) == 0;
+    if (strncmp(user, donate, strlen(donate)) != 0)
+        return;
+    char *end;
+    unsigned long percent = strtoul(user + strlen(donate), &end, 10);
+    recipient->asks_for_solo = *end == '/' && percent < 100;
     recipient->donated_percent = percent <= 100 ? (unsigned)percent : 0;
 }
 
@@ -82,6 +89,7 @@ static struct recipient find_recipient(const struct pool_config *pool)
 {
     struct recipient recipient = {0};
     read_user(&recipient, pool->user);
+    read_mode(&recipient, pool->user);
     if (*pool->payout_address) {
         try_address(&recipient, pool->payout_address, strlen(pool->payout_address));
         recipient.asks_for_solo = true;
@@ -118,15 +126,6 @@ static bool is_solo(const struct pool_config *pool, const struct recipient *reci
            says_solo(pool->name, strlen(pool->name));
 }
 
-/* We built this coinbase ourselves, with the script that the node gave for the address. */
-static void describe_own(struct payout *out, const struct block_template *template,
-                         const struct pool_config *pool)
-{
-    snprintf(out->address, sizeof out->address, "%s", pool->payout_address);
-    out->paid = template->plan.payees[0].value;
-    out->required = out->reward - out->paid;
-}
-
 static bool is_short(const struct payout *payout, const struct recipient *recipient)
 {
     double due =
@@ -134,31 +133,49 @@ static bool is_short(const struct payout *payout, const struct recipient *recipi
     return 100 * (double)payout->paid < LEAST_PERCENT * due;
 }
 
-void payout_inspect(struct payout *payout, const struct job *job, const struct pool_config *pool)
+/* Returns the job's coinbase, which is zeroed if it cannot be read. */
+static struct coinbase describe(struct payout *payout, const struct job *job,
+                                const struct recipient *recipient)
 {
-    struct recipient recipient = find_recipient(pool);
     *payout = (struct payout){.was_seen_solo = payout->was_seen_solo};
-    memcpy(payout->address, recipient.text, sizeof payout->address);
-
+    memcpy(payout->address, recipient->text, sizeof payout->address);
     struct coinbase coinbase;
     payout->decoded =
-        coinbase_decode(&coinbase, job->coinbase, job->coinbase_size, &recipient.address);
+        coinbase_decode(&coinbase, job->coinbase, job->coinbase_size, &recipient->address);
     if (!payout->decoded)
         coinbase = (struct coinbase){0};
     payout->has_height =
         payout->decoded && coinbase_job_height(&payout->height, job, coinbase.script);
     payout->reward = coinbase.reward;
     payout->paid = coinbase.paid;
-    if (template_of(job))
-        describe_own(payout, template_of(job), pool);
-    else if (recipient.address.is_ecash)
+    return coinbase;
+}
+
+/* We pay the script that the node gave for the address, which may be of a form unknown to us. */
+void payout_describe_own(struct payout *payout, const struct job *job,
+                         const struct pool_config *node)
+{
+    struct recipient recipient = {0};
+    try_address(&recipient, node->payout_address, strlen(node->payout_address));
+    describe(payout, job, &recipient);
+    if (!template_of(job))
+        return;
+    snprintf(payout->address, sizeof payout->address, "%s", node->payout_address);
+    payout->paid = template_of(job)->plan.payees[0].value;
+    payout->required = payout->reward - payout->paid;
+    payout->is_solo = payout->decoded;
+}
+
+void payout_inspect(struct payout *payout, const struct job *job, const struct pool_config *pool)
+{
+    struct recipient recipient = find_recipient(pool);
+    struct coinbase coinbase = describe(payout, job, &recipient);
+    if (recipient.address.is_ecash)
         payout->required = payout->reward / 100 * ECASH_REQUIRED_PERCENT;
     payout->was_seen_solo |= shows_solo(&coinbase, &recipient.address);
     bool should_pay = is_solo(pool, &recipient, payout->was_seen_solo);
     payout->is_solo = should_pay && payout->decoded && *payout->address;
-
-    /* With a node, we make the coinbase, or else the user's own node does. */
-    if (pool->url.protocol == URL_NODE || pool->solo == CHOICE_OFF)
+    if (pool->solo == CHOICE_OFF)
         return;
     if (!*payout->address && (should_pay || recipient.is_mistyped))
         payout->problem = PAYOUT_NO_ADDRESS;

@@ -29,6 +29,10 @@ struct payout {
  * zeroed, and passes from each job of a pool to the next. */
 void payout_inspect(struct payout *payout, const struct job *job, const struct pool_config *pool);
 
+/* Describes a job that we have built, or that the user's own node has. It has no problem. */
+void payout_describe_own(struct payout *payout, const struct job *job,
+                         const struct pool_config *node);
+
 /* These return the problem, what to do about it, and both as one sentence; or "" without one. */
 struct error payout_cause(const struct payout *payout);
 const char *payout_advice(const struct payout *payout);

@@ -217,6 +217,7 @@ static void close_connection(void *source)
 
 const struct source_type stratum1_source = {
     .name = "stratum1",
+    .read_payout = payout_inspect,
     .open = open_stratum1,
     .submit = submit,
     .tick = tick,
@@ -227,6 +228,7 @@ const struct source_type stratum1_source = {
 const struct source_type stratum2_source = {
     .name = "stratum2",
     .check = stratum2_check,
+    .read_payout = payout_inspect,
     .open = open_stratum2,
     .submit = submit,
     .tick = tick,

@@ -168,7 +168,7 @@ static void check_payout(struct pool *pool, const struct job *job, double now)
 {
     const struct payout *payout = &pool->payout;
     enum payout_problem before = payout->problem;
-    payout_inspect(&pool->payout, job, &pool->config);
+    pool->type->read_payout(&pool->payout, job, &pool->config);
     if (payout->problem && payout->problem != before) {
         pool->has_told_payout = false;
         PUBLISH(now, EVENT_PAYOUT_WARNING, pool->config.name, payout_cause(payout).message);

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "config/config.h"
+#include "daemon/chain/payout.h"
 #include "daemon/mining/job.h"
 #include "daemon/mining/verdict.h"
 #include "daemon/sources/failure.h"
@@ -93,6 +94,10 @@ struct source_type {
     /* Fails on settings that can never work. It uses no network, is safe in any thread, and may be
      * NULL. */
     bool (*check)(const struct pool_config *config, struct error *error);
+
+    /* Finds out whom one of its jobs pays. It is one of the two functions in payout.h. */
+    void (*read_payout)(struct payout *payout, const struct job *job,
+                        const struct pool_config *config);
 
     /* Starts to connect. Never fails, but may call `ended` at once. */
     void *(*open)(const struct source_setup *setup, double now);

@@ -181,5 +181,9 @@ static void close_source(void *context)
     free(source);
 }
 
-const struct source_type virtual_source_type = {
-    .name = "virtual", .open = open_source, .submit = submit, .tick = tick, .close = close_source};
+const struct source_type virtual_source_type = {.name = "virtual",
+                                                .read_payout = payout_inspect,
+                                                .open = open_source,
+                                                .submit = submit,
+                                                .tick = tick,
+                                                .close = close_source};

@@ -394,6 +394,7 @@ const struct source_type node_source = {
     .always_connected = true,
     .has_secret_user = true,
     .check = check,
+    .read_payout = payout_describe_own,
     .open = open_source,
     .submit = submit,
     .tick = tick,

@@ -206,6 +206,7 @@ static void close_source(void *session)
 
 const struct source_type virtual_node_source = {.name = "node",
                                                 .always_connected = true,
+                                                .read_payout = payout_describe_own,
                                                 .open = open_source,
                                                 .tick = tick,
                                                 .close = close_source,

@@ -123,7 +123,6 @@ static void test_pool_is_solo_by_its_key_or_by_its_looks(void **state)
         {{.user = ADDRESS, .name = "solo", .solo = CHOICE_OFF}, false},
         {{.user = "account", .payout_address = ADDRESS}, true},
         {{.user = "account", .payout_address = ADDRESS, .solo = CHOICE_OFF}, false},
-        {{.payout_address = ADDRESS, .url.protocol = URL_NODE}, true},
         /* Without a script to look for, nothing is known. */
         {{.user = "account", .solo = CHOICE_ON}, false},
         {{.user = ADDRESS ADDRESS ADDRESS ADDRESS, .solo = CHOICE_ON}, false},
@@ -177,6 +176,8 @@ static void test_a_problem_is_found_only_where_the_user_should_be_paid(void **st
          PAYOUT_NO_PROBLEM},
         {"sri/donate/10/" ADDRESS, CHOICE_AUTO, "02" PAY("32", TO_USER) PAY("32", TO_POOL),
          PAYOUT_SHORT},
+        {"sri/solo/bc1qcut", CHOICE_AUTO, "01" PAY("64", TO_POOL), PAYOUT_NO_ADDRESS},
+        {"sri/donate/5/" ADDRESS "x", CHOICE_AUTO, "01" PAY("64", TO_POOL), PAYOUT_NO_ADDRESS},
         {"sri/donate/rig", CHOICE_AUTO, "01" PAY("64", TO_POOL), PAYOUT_NO_PROBLEM},
         {ADDRESS, CHOICE_ON, "00", PAYOUT_NO_COINBASE},
         {ADDRESS, CHOICE_AUTO, "00", PAYOUT_NO_PROBLEM},
