@@ -8,9 +8,10 @@ bool gpu_worker_list(int descriptor, struct error *error)
                      "this build is CPU-only; build again with \"./dev build --fetch-cuda\"");
 }
 
-bool gpu_worker_run(int descriptor, const char *uuid, const char *state_dir, struct error *error)
+bool gpu_worker_run(int descriptor, const char *uuid, const char *state_dir, unsigned left_out,
+                    struct error *error)
 {
-    return gpu_worker_tune(descriptor, uuid, state_dir, 0, error);
+    return gpu_worker_tune(descriptor, uuid, state_dir, left_out, error);
 }
 
 bool gpu_worker_tune(int descriptor, const char *uuid, const char *state_dir, unsigned seconds,

@@ -80,12 +80,22 @@ static bool load_module(const struct card *card, const void *image, CUmodule *mo
                      size ? text_sanitize(shown, sizeof shown, log, size) : "empty");
 }
 
+const struct kernel_image *card_image(const struct card *card, const struct kernel_variant *variant)
+{
+    const struct gpu_info *gpu = &card->info;
+    return kernel_find_image(variant, gpu->capability_major, gpu->capability_minor,
+                             gpu->cuda_version);
+}
+
 bool card_load(const struct card *card, struct card_kernel *kernel, struct error *error)
 {
     const struct kernel_variant *variant = kernel->variant;
     CUmodule module;
     int threads = 0;
-    if (!load_module(card, variant->image, &module, error) ||
+    const struct kernel_image *image = card_image(card, variant);
+    if (!image)
+        return error_set(error, "this card and driver cannot run kernel %s", variant->name);
+    if (!load_module(card, image->start, &module, error) ||
         !DRIVER_CALL(&card->driver, error, cuModuleGetFunction, &kernel->function, module,
                      variant->entry) ||
         !DRIVER_CALL(&card->driver, error, cuFuncGetAttribute, &threads,

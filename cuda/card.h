@@ -28,6 +28,10 @@ struct card_kernel {
  * thread. Fails with the cause if the GPU cannot mine. */
 bool card_open(struct card *card, const char *uuid, struct error *error);
 
+/* Returns the image of a variant that this card and its driver run, or NULL if there is none. */
+const struct kernel_image *card_image(const struct card *card,
+                                      const struct kernel_variant *variant);
+
 /* Loads the module of `kernel->variant`. The driver compiles one that is PTX for this card. */
 bool card_load(const struct card *card, struct card_kernel *kernel, struct error *error);
 

@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <poll.h>
+#include <sys/param.h>
 
 enum {
     /* One runs, the next fills its tail, and a third covers for a host that is late to add more. */
@@ -23,10 +24,13 @@ enum {
  * that the job is being hashed. */
 static const double launch_seconds = 0.05, first_launch_seconds = 0.0001;
 
-/* A task stands for one WORK or REPLACE, until that is reported as finished. */
+/* A task stands for one WORK or REPLACE, until that is reported as finished. It may have more
+ * versions than a launch takes, so it is done in slices: a range of nonces with every version. */
 struct task {
-    struct work rest; /* not launched yet; `nonce_count` may reach 0 */
-    unsigned running; /* launches */
+    struct work rest;  /* the nonces that no slice has taken yet; `nonce_count` may reach 0 */
+    struct work slice; /* its versions that are not launched yet; `version_count` may reach 0 */
+    uint32_t width;    /* the versions of a launch, for which the slice's nonces were counted */
+    unsigned running;  /* launches */
     bool is_cancelled, is_reported;
 };
 
@@ -59,16 +63,31 @@ static struct task *task_at(struct engine *engine, size_t number)
     return &engine->tasks[number % COUNT_OF(engine->tasks)];
 }
 
+static bool has_more(const struct task *task)
+{
+    return task->rest.nonce_count || task->slice.version_count;
+}
+
 static struct card_kernel *kernel_for(struct engine *engine, const struct work *work)
 {
-    return tuning_kernel(engine->tuning,
-                         work->version_count > 1 ? TUNING_MANY_VERSIONS : TUNING_ONE_VERSION);
+    struct card_kernel *many = tuning_kernel(engine->tuning, TUNING_MANY_VERSIONS);
+    return work->version_count >= many->variant->min_versions
+               ? many
+               : tuning_kernel(engine->tuning, TUNING_ONE_VERSION);
+}
+
+/* A launch has failed or hung. If the oldest one runs machine code, that may be the cause. */
+static void blame_oldest(struct engine *engine, const char *reason)
+{
+    const struct launch *oldest = &engine->launches[engine->launches_ended % LAUNCHES].launch;
+    if (engine->launches_ended < engine->launches_begun && oldest->kernel.variant)
+        tuning_fall_back(engine->tuning, oldest->kernel.variant, reason);
 }
 
 /* Here and below, a failure to send is left for the next read to notice. */
 static void report_hashes(struct engine *engine, struct task *task, uint64_t hashes, uint32_t hits)
 {
-    task->is_reported = !task->running && !task->rest.nonce_count;
+    task->is_reported = !task->running && !has_more(task);
     message_send(engine->descriptor, &(struct message){.type = MESSAGE_REPORT,
                                                        .report = {.work_id = task->rest.id,
                                                                   .hashes = hashes,
@@ -83,9 +102,10 @@ static void report_hashes(struct engine *engine, struct task *task, uint64_t has
  * here first, since the fault may as well be the code's, and PTX will tell. */
 static bool is_fit_to_report(struct engine *engine, const struct launch *launch, struct hit hit)
 {
-    if (!launch->kernel.variant->capability || launch_hit_is_right(launch, hit))
+    const struct kernel_variant *variant = launch->kernel.variant;
+    if (variant->kind != KERNEL_MACHINE_CODE || launch_hit_is_right(launch, hit))
         return true;
-    tuning_fall_back(engine->tuning, "a hit failed the check on the CPU");
+    tuning_fall_back(engine->tuning, variant, "a hit failed the check on the CPU");
     return false;
 }
 
@@ -111,7 +131,7 @@ static bool cancel(struct engine *engine, struct error *error)
     for (size_t i = engine->tasks_ended; i < engine->tasks_begun; i++) {
         struct task *task = task_at(engine, i);
         task->is_cancelled = true;
-        task->rest.nonce_count = 0;
+        task->rest.nonce_count = task->slice.version_count = 0;
         if (!task->running && !task->is_reported)
             report_hashes(engine, task, 0, 0);
     }
@@ -138,21 +158,38 @@ static bool handle(struct engine *engine, const struct message *request, struct 
     return true;
 }
 
+/* Takes the work of one launch from a task. */
+static struct work cut_part(struct engine *engine, struct task *task,
+                            const struct card_kernel *kernel)
+{
+    uint32_t most = kernel->variant->max_versions;
+    if (!task->slice.version_count) {
+        struct work first = task->slice = task->rest;
+        first.version_count = task->width = MIN(first.version_count, most);
+        task->slice.nonce_count =
+            launch_size(engine->card, kernel, &first,
+                        engine->is_new_job ? first_launch_seconds : launch_seconds);
+        engine->is_new_job = false;
+        task->rest.nonce_first += (uint32_t)task->slice.nonce_count;
+        task->rest.nonce_count -= task->slice.nonce_count;
+    }
+    struct work part = task->slice;
+    part.version_count = MIN(MIN(part.version_count, task->width), most);
+    task->slice.version_first += part.version_count;
+    task->slice.version_count -= part.version_count;
+    return part;
+}
+
 static bool launch_part(struct engine *engine, struct task *task, struct error *error)
 {
     struct pending_launch *pending = &engine->launches[engine->launches_begun++ % LAUNCHES];
-    struct work part = task->rest;
-    const struct card_kernel *kernel = kernel_for(engine, &part);
+    const struct card_kernel *kernel = kernel_for(engine, &task->rest);
     if (kernel->variant != engine->variant)
         tuning_send(engine->tuning, MESSAGE_VARIANT, kernel);
     engine->variant = kernel->variant;
+    struct work part = cut_part(engine, task, kernel);
     pending->task = task;
     pending->started = clock_now();
-    part.nonce_count = launch_size(engine->card, kernel, &part,
-                                   engine->is_new_job ? first_launch_seconds : launch_seconds);
-    engine->is_new_job = false;
-    task->rest.nonce_first += (uint32_t)part.nonce_count;
-    task->rest.nonce_count -= part.nonce_count;
     task->running++;
     return launch_start(&pending->launch, kernel, &part, error) &&
            waiter_add(&engine->waiter, &pending->launch, error);
@@ -164,7 +201,7 @@ static bool keep_busy(struct engine *engine, struct error *error)
     for (size_t i = engine->tasks_ended; i < engine->tasks_begun; i++) {
         struct task *task = task_at(engine, i);
         live += task->is_cancelled ? 0 : task->running;
-        for (; task->rest.nonce_count && live < LIVE_LAUNCHES &&
+        for (; has_more(task) && live < LIVE_LAUNCHES &&
                engine->launches_begun - engine->launches_ended < LAUNCHES;
              live++)
             if (!launch_part(engine, task, error))
@@ -176,7 +213,7 @@ static bool keep_busy(struct engine *engine, struct error *error)
 /* A card that is throttled or shared is slower than when it was tuned. Launches follow that. */
 static void track_speed(struct engine *engine, const struct pending_launch *pending)
 {
-    struct card_kernel *kernel = kernel_for(engine, &pending->launch.work);
+    struct card_kernel *kernel = kernel_for(engine, &pending->task->rest);
     double now = clock_now(), seconds = now - fmax(pending->started, engine->last_end);
     double expected = (double)work_hashes(&pending->launch.work) / kernel->hashrate;
     engine->last_end = now;
@@ -213,7 +250,7 @@ static bool serve(struct engine *engine, struct error *error)
         if (ready < 0)
             continue;
         if (!ready && ++engine->quiet_polls == HANG_POLLS)
-            tuning_fall_back(engine->tuning, "a launch did not end");
+            blame_oldest(engine, "a launch did not end");
         for (size_t i = engine->launches_ended; i < engine->launches_begun; i++)
             report_hits(engine, &engine->launches[i % LAUNCHES].launch);
         struct message request;
@@ -234,10 +271,12 @@ bool engine_run(struct card *card, struct tuning *tuning, int descriptor, struct
     const struct card_kernel *kernel = tuning_kernel(tuning, TUNING_MANY_VERSIONS);
     struct engine engine = {
         .card = card, .tuning = tuning, .descriptor = descriptor, .variant = kernel->variant};
-    /* Machine code that failed its test may have left a sticky error, which the next call meets.
-     * PTX has passed, so this says READY first: the daemon then starts another worker, which does
-     * without machine code, where it would exit if its only device had never been ready. */
+    /* After a breakdown, too, the first variants have passed, so this says READY. The daemon then
+     * starts another worker without the variant at fault. It would exit if its only device had
+     * never been ready. */
     tuning_send(tuning, MESSAGE_READY, kernel);
+    if (*tuning->breakdown.message)
+        return error_set(error, "%s", tuning->breakdown.message);
     for (size_t i = 0; i < LAUNCHES; i++)
         if (!launch_open(&engine.launches[i].launch, card, error))
             return false;
@@ -245,7 +284,6 @@ bool engine_run(struct card *card, struct tuning *tuning, int descriptor, struct
         return false;
     if (serve(&engine, error))
         return true;
-    /* The failure may be the machine code's, so the next worker does without. */
-    tuning_fall_back(tuning, error->message);
+    blame_oldest(&engine, error->message);
     return false;
 }

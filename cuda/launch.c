@@ -4,8 +4,6 @@
 #include <stddef.h>
 #include <string.h>
 
-_Static_assert((int)WORK_MAX_VERSIONS <= (int)KERNEL_MAX_VERSIONS, "a launch takes any work");
-
 /* This is sent to the device in one copy. The counters live there, since the GPU's atomics are not
  * promised to work on mapped memory. */
 struct launch_input {
@@ -60,7 +58,7 @@ bool launch_start(struct launch *launch, const struct card_kernel *kernel, const
         .hit_capacity = LAUNCH_HIT_CAPACITY,
         .generation = *launch->card->generation,
     };
-    uint32_t versions[WORK_MAX_VERSIONS];
+    uint32_t versions[KERNEL_MAX_VERSIONS];
     for (uint32_t i = 0; i < work->version_count; i++)
         versions[i] = work_version(work, i);
     kernel_prepare(&arguments, &host->input.table, work->header, versions, work->version_count);

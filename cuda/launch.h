@@ -31,7 +31,8 @@ bool launch_open(struct launch *launch, const struct card *card, struct error *e
 uint64_t launch_size(const struct card *card, const struct card_kernel *kernel,
                      const struct work *work, double seconds);
 
-/* Queues the launch and returns. See cuda/waiter.h for waiting until it has ended. */
+/* Queues the launch and returns. See cuda/waiter.h for waiting until it has ended. The work has no
+ * more versions than the kernel takes. */
 bool launch_start(struct launch *launch, const struct card_kernel *kernel, const struct work *work,
                   struct error *error);
 

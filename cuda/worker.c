@@ -42,7 +42,8 @@ static void *send_sensors(void *argument)
     }
 }
 
-bool gpu_worker_run(int descriptor, const char *uuid, const char *state_dir, struct error *error)
+bool gpu_worker_run(int descriptor, const char *uuid, const char *state_dir, unsigned left_out,
+                    struct error *error)
 {
     worker.descriptor = descriptor;
     if (!card_open(&worker.card, uuid, error))
@@ -51,7 +52,10 @@ bool gpu_worker_run(int descriptor, const char *uuid, const char *state_dir, str
     int failure = pthread_create(&sensors, NULL, send_sensors, &worker);
     if (failure)
         return error_set(error, "cannot start a thread: %s", strerror(failure));
-    struct tuning tuning = {.card = &worker.card, .descriptor = descriptor, .state_dir = state_dir};
+    struct tuning tuning = {.card = &worker.card,
+                            .descriptor = descriptor,
+                            .state_dir = state_dir,
+                            .left_out = left_out};
     return tuning_start(&tuning, error) && engine_run(&worker.card, &tuning, descriptor, error);
 }
 
@@ -59,8 +63,7 @@ bool gpu_worker_tune(int descriptor, const char *uuid, const char *state_dir, un
                      struct error *error)
 {
     struct tuning tuning = {.card = &worker.card, .descriptor = descriptor, .state_dir = state_dir};
-    if (!card_open(&worker.card, uuid, error) || !tuning_measure(&tuning, seconds, error) ||
-        !tuning_store(&tuning, error))
+    if (!card_open(&worker.card, uuid, error) || !tuning_measure(&tuning, seconds, error))
         return false;
     for (enum tuning_use use = 0; use < TUNING_USES; use++)
         tuning_send(&tuning, MESSAGE_READY, tuning_kernel(&tuning, use));

@@ -8,8 +8,10 @@
  */
 bool gpu_worker_list(int descriptor, struct error *error);
 
-/* Mines until the daemon's end closes. Tuning results are kept in `state_dir`, unless it is "". */
-bool gpu_worker_run(int descriptor, const char *uuid, const char *state_dir, struct error *error);
+/* Mines until the daemon's end closes. Tuning results are kept in `state_dir`, unless it is "".
+ * `left_out` is 0, or the variants of an earlier worker's LEFT_OUT, which this one does not run. */
+bool gpu_worker_run(int descriptor, const char *uuid, const char *state_dir, unsigned left_out,
+                    struct error *error);
 
 /* Times the variants for about `seconds` in all, sends a TIMING for each, stores the result, and
  * sends a READY for each winner: with version rolling, then without. */

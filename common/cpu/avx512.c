@@ -3,9 +3,14 @@
 
 #ifdef __x86_64__
 
+#include <immintrin.h>
+
 #define LANES 16
 #define STREAMS 2
 #define TARGET __attribute__((target("avx512f")))
+/* However Maj is written in C, GCC makes two instructions of it. */
+#define MAJORITY(a, b, c)                                                                          \
+    ((lanes)_mm512_ternarylogic_epi32((__m512i)(c), (__m512i)(b), (__m512i)(a), 0xe8))
 #include "common/cpu/lanes.h"
 
 static bool is_supported(void)

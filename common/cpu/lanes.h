@@ -4,7 +4,8 @@
  *   STREAMS   independent vectors in flight: one alone leaves the CPU waiting on each round
  *   TARGET    the attribute that enables its instructions
  *
- * then includes this file, which gives it `lanes_scan`. */
+ * and, if it has an instruction for SHA-256's Maj, MAJORITY. It then includes this file, which
+ * gives it `lanes_scan`. */
 #pragma once
 
 #include "common/cpu/scan.h"
@@ -23,6 +24,11 @@ enum {
 
 typedef uint32_t lanes __attribute__((vector_size(4 * LANES)));
 
+/* This round's a ^ b is the next round's b ^ c, so this takes three instructions. */
+#ifndef MAJORITY
+#define MAJORITY(a, b, c) ((b) ^ (((a) ^ (b)) & ((b) ^ (c))))
+#endif
+
 struct variables {
     lanes a, b, c, d, e, f, g, h;
 };
@@ -35,6 +41,15 @@ static const uint32_t digest_padding[16] = {[8] = SCAN_END_MARK, [15] = 8 * HASH
 INLINE lanes all(uint32_t value)
 {
     return (lanes){0} + value;
+}
+
+/* Returns a round's constant, from memory. GCC would build a number that it knows in a scalar
+ * register, and broadcasting it from there takes a port that the hash needs. */
+INLINE lanes load_constant(size_t round)
+{
+    const uint32_t *unknown = round_constants;
+    __asm__("" : "+r"(unknown));
+    return all(unknown[round]);
 }
 
 INLINE lanes rotate(lanes x, unsigned bits)
@@ -60,7 +75,7 @@ INLINE lanes expand(const lanes *w, size_t i)
 INLINE struct variables step(struct variables v, lanes term)
 {
     lanes choice = v.g ^ (v.e & (v.f ^ v.g));
-    lanes majority = v.b ^ ((v.a ^ v.b) & (v.b ^ v.c));
+    lanes majority = MAJORITY(v.a, v.b, v.c);
     lanes t1 = v.h + term + choice + (rotate(v.e, 6) ^ rotate(v.e, 11) ^ rotate(v.e, 25));
     lanes t2 = majority + (rotate(v.a, 2) ^ rotate(v.a, 13) ^ rotate(v.a, 22));
     return (struct variables){t1 + t2, v.a, v.b, v.c, v.d + t1, v.e, v.f, v.g};
@@ -85,7 +100,7 @@ INLINE void make_schedule(struct schedule *out, const struct scan_plan *plan, ui
     UNROLLED_FOR (i, 8, 64) {
         if (i >= 16)
             w[i] = expand(w, i);
-        out->terms[i] = w[i] + round_constants[i];
+        out->terms[i] = w[i] + load_constant(i);
     }
 }
 
@@ -115,10 +130,11 @@ INLINE void first_hash(lanes out[STREAMS][64], const struct schedule schedules[S
 
 INLINE void second_round(struct variables v[STREAMS], lanes w[STREAMS][64], size_t i, bool expands)
 {
+    bool is_padding = !expands && i >= 8; /* the compiler adds its constant to it */
     UNROLLED_FOR (s, 0, STREAMS) {
         if (expands)
             w[s][i] = expand(w[s], i);
-        v[s] = step(v[s], w[s][i] + round_constants[i]);
+        v[s] = step(v[s], w[s][i] + (is_padding ? all(round_constants[i]) : load_constant(i)));
     }
 }
 

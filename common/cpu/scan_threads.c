@@ -98,7 +98,8 @@ static bool claim_chunk(struct scan_threads *group, struct chunk *out)
             pthread_cond_wait(&group->work_added, &group->lock);
     }
     if (task) {
-        uint32_t count = CHUNK_HASHES / task->plan.version_count / SCAN_STRIDE * SCAN_STRIDE;
+        uint32_t strides = CHUNK_HASHES / task->plan.version_count / SCAN_STRIDE;
+        uint32_t count = (strides ? strides : 1) * SCAN_STRIDE;
         if (count > task->end_nonce - task->next_nonce)
             count = (uint32_t)(task->end_nonce - task->next_nonce);
         *out = (struct chunk){{&task->plan, (uint32_t)task->next_nonce, count, on_hit, out},

@@ -58,7 +58,8 @@ double scanner_measure(const struct scanner *scanner, uint32_t versions, double 
     scan_prepare(&plan,
                  &(struct work){.version_mask = HEADER_ROLLING_MASK, .version_count = versions});
     struct found_hits found = {0};
-    struct scan scan = {&plan, 0, SCAN_STRIDE * (WORK_MAX_VERSIONS / versions), count_hit, &found};
+    /* The clock is read once in 8,192 hashes or more, so that reading it costs nothing. */
+    struct scan scan = {&plan, 0, SCAN_STRIDE * ((127 + versions) / versions), count_hit, &found};
     double start = clock_thread(), elapsed, hashes = 0;
     do {
         scanner->run(&scan);

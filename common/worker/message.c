@@ -19,6 +19,7 @@ static const size_t body_sizes[MESSAGE_TYPES] = {
     [MESSAGE_TIMING] = sizeof(struct speed),
     [MESSAGE_READY] = sizeof(struct speed),
     [MESSAGE_VARIANT] = sizeof(struct speed),
+    [MESSAGE_LEFT_OUT] = sizeof(struct left_out),
     [MESSAGE_REPORT] = sizeof(struct report),
     [MESSAGE_SENSORS] = sizeof(struct sensors),
     [MESSAGE_FAILED] = ERROR_SIZE,
@@ -75,6 +76,9 @@ static bool check_body(struct message *message)
         make_printable(message->speed.variant, sizeof message->speed.variant);
         return message->type == MESSAGE_VARIANT ||
                (isfinite(message->speed.hashrate) && message->speed.hashrate > 0);
+    case MESSAGE_LEFT_OUT:
+        make_printable(message->left_out.reason.message, sizeof message->left_out.reason.message);
+        return true;
     case MESSAGE_REPORT:
         return message->report.hit_count <= MESSAGE_MAX_HITS;
     default:

@@ -27,15 +27,16 @@ enum message_type {
     MESSAGE_REPLACE, /* `work`: cancel all that came before, and search this at once */
     MESSAGE_CANCEL,  /* cancel all that came before */
     /* From a worker. */
-    MESSAGE_DEVICE,  /* `device`: one a GPU, from the process that lists them */
-    MESSAGE_NOTE,    /* `text`: a line for the log */
-    MESSAGE_WARNING, /* `text`: likewise */
-    MESSAGE_TIMING,  /* `speed`: one variant's result, while tuning */
-    MESSAGE_READY,   /* `speed`: the variant chosen, and the rate to expect of it */
-    MESSAGE_VARIANT, /* `speed`: the variant launched from now on; its rate may be 0 */
-    MESSAGE_REPORT,  /* `report` */
-    MESSAGE_SENSORS, /* `sensors`: about once a second, from a GPU, busy or idle */
-    MESSAGE_FAILED,  /* `text`: the cause and the fix, without the device's name */
+    MESSAGE_DEVICE,   /* `device`: one a GPU, from the process that lists them */
+    MESSAGE_NOTE,     /* `text`: a line for the log */
+    MESSAGE_WARNING,  /* `text`: likewise */
+    MESSAGE_TIMING,   /* `speed`: one variant's result, while tuning */
+    MESSAGE_READY,    /* `speed`: the variant chosen, and the rate to expect of it */
+    MESSAGE_VARIANT,  /* `speed`: the variant launched from now on; its rate may be 0 */
+    MESSAGE_LEFT_OUT, /* `left_out`: a variant has failed, and the worker does without it */
+    MESSAGE_REPORT,   /* `report` */
+    MESSAGE_SENSORS,  /* `sensors`: about once a second, from a GPU, busy or idle */
+    MESSAGE_FAILED,   /* `text`: the cause and the fix, without the device's name */
     MESSAGE_TYPES
 };
 
@@ -47,6 +48,8 @@ struct gpu_info {
     char problem[128];           /* why it cannot mine with this driver, or empty */
     uint32_t index;              /* in nvidia-smi's order */
     uint32_t cuda_version;       /* the newest that the driver runs: 13000 for 13.0 */
+    /* A driver for this CUDA version would bring faster variants. It is 0 if none would. */
+    uint32_t faster_cuda_version;
     uint32_t capability_major, capability_minor;
     uint32_t multiprocessors, max_threads_per_block, max_blocks_per_grid;
     uint32_t has_watchdog; /* a display limits a launch's time */
@@ -55,6 +58,12 @@ struct gpu_info {
 struct speed {
     char variant[VARIANT_NAME_SIZE];
     double hashrate;
+    double power; /* with TIMING: the card's watts meanwhile, or NAN */
+};
+
+struct left_out {
+    uint32_t variants;   /* all that are left out now, as a set that only a worker can read */
+    struct error reason; /* names the latest, and says how it failed */
 };
 
 struct report {
@@ -82,6 +91,7 @@ struct message {
         struct work work;
         struct gpu_info device;
         struct speed speed;
+        struct left_out left_out;
         struct report report;
         struct sensors sensors;
         char text[ERROR_SIZE];

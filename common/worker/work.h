@@ -8,9 +8,9 @@
 #include <stdint.h>
 
 enum {
-    /* A work's versions share the message schedule of each nonce. With so many, that schedule is
-     * under 1% of a hash's cost. */
-    WORK_MAX_VERSIONS = 128
+    /* A work's versions share what a device does once for each nonce. With so many, that is under
+     * 0.3% of the time on any device. */
+    WORK_MAX_VERSIONS = 1024
 };
 
 #define WORK_NONCES (UINT64_C(1) << 32)

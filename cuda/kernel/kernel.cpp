@@ -7,25 +7,41 @@
 
 #include <string.h>
 
-/* These are defined in sources that the build writes. */
-#define DECLARE_NATIVE(variant, ...)                                                               \
-    extern const unsigned char kernel_image_##variant[];                                           \
-    extern const size_t kernel_image_size_##variant;
-#define DECLARE_PTX(variant) DECLARE_NATIVE(variant, 0)
-KERNEL_VARIANTS(DECLARE_PTX)
-NATIVE_VARIANTS(DECLARE_NATIVE)
-
-#define DESCRIBE(variant, ...)                                                                     \
-    {#variant, "search_" #variant, kernel_image_##variant, kernel_image_size_##variant,            \
-     __VA_ARGS__},
+#define DESCRIBE(variant, ...) {#variant, "search_" #variant, __VA_ARGS__},
 #define DESCRIBE_PTX(variant)                                                                      \
-    DESCRIBE(variant, 0, variant::threads, variant::nonces_per_thread, variant::max_versions)
-const kernel_variant kernel_variants[] = {KERNEL_VARIANTS(DESCRIBE_PTX) NATIVE_VARIANTS(DESCRIBE)};
+    DESCRIBE(variant, variant::carryless_sigmas ? KERNEL_CARRYLESS : KERNEL_PORTABLE,              \
+             variant::threads, variant::nonces_per_thread, variant::min_versions,                  \
+             variant::max_versions)
+#define DESCRIBE_NATIVE(variant, ...) DESCRIBE(variant, KERNEL_MACHINE_CODE, __VA_ARGS__)
+const kernel_variant kernel_variants[] = {KERNEL_VARIANTS(DESCRIBE_PTX)
+                                              NATIVE_VARIANTS(DESCRIBE_NATIVE)};
 const size_t kernel_variant_count = sizeof kernel_variants / sizeof kernel_variants[0];
+static_assert(kernel_variant_count <= KERNEL_MAX_VARIANTS);
 
-bool kernel_fits(const kernel_variant *variant, uint32_t major, uint32_t minor)
+/* The driver reads a cubin's headers in place, so each image is aligned for them. */
+#define IMAGE(number, path, ...)                                                                   \
+    asm(".pushsection .rodata\n.balign 8\nkernel_start_" #number ":\n.incbin \"" path "\"\n"       \
+        "kernel_end_" #number ":\n.byte 0\n.popsection");                                          \
+    extern "C" const unsigned char kernel_start_##number[], kernel_end_##number[];
+#include "images.inc"
+#undef IMAGE
+
+#define IMAGE(number, path, variant, ...)                                                          \
+    {#variant, kernel_start_##number, kernel_end_##number, __VA_ARGS__},
+const kernel_image kernel_images[] = {
+#include "images.inc"
+};
+const size_t kernel_image_count = sizeof kernel_images / sizeof kernel_images[0];
+
+const kernel_image *kernel_find_image(const kernel_variant *variant, uint32_t major, uint32_t minor,
+                                      uint32_t cuda_version)
 {
-    return !variant->capability || variant->capability == 10 * major + minor;
+    uint32_t card = 10 * major + minor;
+    for (const kernel_image &image : kernel_images)
+        if (strcmp(image.variant, variant->name) == 0 && card >= image.oldest_card &&
+            card <= image.newest_card && cuda_version >= image.oldest_driver)
+            return &image;
+    return nullptr;
 }
 
 void kernel_prepare(kernel_arguments *arguments, kernel_table *table, const uint8_t header[80],

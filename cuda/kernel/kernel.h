@@ -18,8 +18,10 @@ extern "C" {
 #endif
 
 enum {
-    /* A nonce's schedule costs a fifth of a hash, so among 128 versions its share is under 0.2%. */
-    KERNEL_MAX_VERSIONS = 128
+    /* Machine code spends the time of two or three hashes on each nonce before its first hash is
+     * done. Among so many versions, that is under 0.3%. */
+    KERNEL_MAX_VERSIONS = 1024,
+    KERNEL_MAX_VARIANTS = 32, /* a set of variants is the bits of one word */
 };
 
 /* The part of the first hash that depends on the version and not on the nonce. */
@@ -70,28 +72,43 @@ struct kernel_arguments {
     uint32_t powers[32];         /* of 2, which the compiler must not know either */
 };
 
+enum kernel_kind {
+    KERNEL_PORTABLE,     /* PTX for every card and driver */
+    KERNEL_CARRYLESS,    /* PTX with carry-less multiplication, for Ampere and later */
+    KERNEL_MACHINE_CODE, /* written by cuda/native */
+};
+
 struct kernel_variant {
     const char *name;
     const char *entry;
-    /* Each variant is a module of its own: PTX that ends in a NUL, or a cubin. */
-    const void *image;
-    size_t image_size;
-    /* Machine code runs only on cards of this compute capability (90 for 9.0). PTX has 0. */
-    uint32_t capability;
+    enum kernel_kind kind;
     uint32_t threads; /* a block */
     uint32_t nonces_per_thread;
-    /* The largest `version_count` that it accepts: 1, for the variants that are quicker at a
-     * single version, or KERNEL_MAX_VERSIONS. */
-    uint32_t max_versions;
+    /* With fewer versions than this, it is quicker to run a variant for one version on each. */
+    uint32_t min_versions;
+    uint32_t max_versions; /* the largest `version_count` that it accepts */
 };
 
-/* PTX comes before machine code. The first variant for many versions and the first for one are safe
- * choices on any card. */
+/* The variants come in pairs: one for many versions, and then its like for one version. The first
+ * pair is a safe choice on any card. The carry-less pairs are in the order of their number of
+ * carry-less multiplications, and machine code comes last. */
 extern const struct kernel_variant kernel_variants[];
 extern const size_t kernel_variant_count;
 
-/* Returns false for machine code that is made for another compute capability. */
-bool kernel_fits(const struct kernel_variant *variant, uint32_t major, uint32_t minor);
+/* A module that the driver can load: PTX or a cubin, with one variant in it. A NUL follows it. */
+struct kernel_image {
+    const char *variant;
+    const unsigned char *start, *end;
+    uint32_t oldest_card, newest_card; /* compute capabilities: 86 for 8.6 */
+    uint32_t oldest_driver;            /* its CUDA version: 13030 for 13.3 */
+};
+
+extern const struct kernel_image kernel_images[];
+extern const size_t kernel_image_count;
+
+/* Returns the best image of a variant for a card and a driver, or NULL if they can run none. */
+const struct kernel_image *kernel_find_image(const struct kernel_variant *variant, uint32_t major,
+                                             uint32_t minor, uint32_t cuda_version);
 
 /* Fills the table and the last group of arguments, and leaves the other arguments alone.
  * `version_count` is 1 to KERNEL_MAX_VERSIONS. The header's own version and nonce are ignored. */

@@ -69,12 +69,15 @@ template <int table> KERNEL_INLINE uint32_t logic(uint32_t x, uint32_t y, uint32
     return result;
 }
 
-/* Returns x * factor / 2^bits, which must be under 2^53. `x` is read as a subnormal double, whose
- * bits are a plain integer, so rounding toward zero just drops the fraction. */
-KERNEL_INLINE pair scale(pair x, uint64_t factor, int bits)
+/* Returns bits 32 to 63 of the carry-less product. The instruction needs PTX 9.3 and sm_80. */
+template <uint64_t factor> KERNEL_INLINE uint32_t carryless_multiply(uint32_t x)
 {
-    double product = __dmul_rz(__hiloint2double(x.high, x.low), double(factor) / (1ull << bits));
-    return {uint32_t(__double2loint(product)), uint32_t(__double2hiint(product))};
+    uint32_t result;
+    asm("{\n.reg .b64 %%wide;\n.reg .b32 %%unused;\nmov.b64 %%wide, {%1, 0};\n"
+        "clmad.lo.u64 %%wide, %%wide, %2, 0;\nmov.b64 {%%unused, %0}, %%wide;\n}"
+        : "=r"(result)
+        : "r"(x), "n"(factor));
+    return result;
 }
 
 /* Returns x >> bits, for an `x` under 2^24. Read as a float, such a word is that integer times
@@ -147,10 +150,13 @@ template <int table> inline uint32_t logic(uint32_t x, uint32_t y, uint32_t z)
     return plain_logic<table>(x, y, z);
 }
 
-inline pair scale(pair x, uint64_t factor, int bits)
+template <uint64_t factor> inline uint32_t carryless_multiply(uint32_t x)
 {
-    uint64_t product = (uint64_t{x.high} << 32 | x.low) * factor >> bits;
-    return {static_cast<uint32_t>(product), static_cast<uint32_t>(product >> 32)};
+    uint64_t product = 0;
+#pragma GCC unroll 6
+    for (uint64_t left = factor; left; left &= left - 1)
+        product ^= uint64_t{x} << __builtin_ctzll(left);
+    return static_cast<uint32_t>(product >> 32);
 }
 
 inline uint32_t shift_as_float(uint32_t x, int bits)

@@ -8,22 +8,13 @@ template <class variant> struct search {
     static constexpr uint32_t block_nonces = variant::threads * variant::nonces_per_thread;
 
     const kernel_arguments &arguments;
-    rounds<typename variant::first_hash> first;
-    rounds<typename variant::second_hash> second;
+    rounds<variant> sha;
     uint32_t block, thread;
 
     KERNEL_INLINE search(const kernel_arguments &launch, uint32_t block_index,
                          uint32_t thread_index)
-        : arguments(launch), first{launch.one, own_one(launch.one, thread_index), launch.powers},
-          second{first.one, first.thread_one, first.powers}, block(block_index),
-          thread(thread_index)
+        : arguments(launch), sha(launch, thread_index), block(block_index), thread(thread_index)
     {
-    }
-
-    /* Returns a 1 that differs from thread to thread, for all that the compiler knows. */
-    static KERNEL_INLINE uint32_t own_one(uint32_t one, uint32_t thread_index)
-    {
-        return machine::multiply_add(thread_index, one - 1, one);
     }
 
     KERNEL_INLINE kernel_counters *counters() const
@@ -58,8 +49,8 @@ template <class variant> struct search {
     KERNEL_INLINE state after_nonce(const kernel_row &row, scope kind, word nonce) const
     {
         state s = load_state(row.state, kind);
-        s.a = first.add(s.a, nonce);
-        s.e = first.add(s.e, nonce);
+        s.a = sha.add(s.a, nonce);
+        s.e = sha.add(s.e, nonce);
         return s;
     }
 
@@ -69,7 +60,7 @@ template <class variant> struct search {
         word w[64] = {s.a, s.b, s.c, s.d, s.e, s.f, s.g, s.h};
         KERNEL_UNROLL
         for (int i = 0; i < 16; i++)
-            w[i] = i < 8 ? first.add(w[i], {row.midstate[i], kind}) : word{0, CONSTANT};
+            w[i] = i < 8 ? sha.add(w[i], {row.midstate[i], kind}) : word{0, CONSTANT};
         w[8] = {0x80000000, CONSTANT};
         w[15] = {32 * 8, CONSTANT};
 
@@ -77,7 +68,7 @@ template <class variant> struct search {
         s = load_state(initial_state, CONSTANT);
         KERNEL_UNROLL
         for (int i = 0; i < 61; i++)
-            s = second.whole_round(s, w, i, 61);
+            s = sha.whole_round(s, w, SECOND_HASH, i);
         return machine::swap_bytes(s.e.value + initial_state[7]);
     }
 
@@ -98,7 +89,7 @@ template <class variant> struct search {
         state s = after_nonce(arguments.first_row, UNIFORM, w[3]);
         KERNEL_UNROLL
         for (int i = 4; i < 64; i++)
-            s = first.whole_round(s, w, i, 64);
+            s = sha.whole_round(s, w, FIRST_HASH, i);
         check(finish(s, arguments.first_row, UNIFORM), offset, 0);
     }
 
@@ -109,7 +100,7 @@ template <class variant> struct search {
         KERNEL_UNROLL
         for (int i = 4; i < 64; i++) {
             if (i >= 16)
-                first.expand(w, i);
+                sha.expand(w, i);
             terms[i] = w[i] + word{round_constants[i], CONSTANT};
             if (i >= 16)
                 terms[i] = {machine::pin(terms[i].value), VARYING};
@@ -125,7 +116,7 @@ template <class variant> struct search {
             state s = after_nonce(row, VARYING, w[3]);
             KERNEL_UNROLL
             for (int i = 4; i < 64; i++)
-                s = first.round(s, terms[i], {0, CONSTANT}, i);
+                s = sha.round(s, terms[i], {0, CONSTANT}, FIRST_HASH, i);
             check(finish(s, row, VARYING), offset, index);
         }
     }

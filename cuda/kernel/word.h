@@ -1,8 +1,8 @@
 /* Arithmetic on 32-bit words, with each operation sent to a chosen pipe.
  *
  * A multiprocessor has an integer pipe (rotations, logic), a multiply pipe, an FP32 pipe and an
- * FP64 pipe, which run side by side. Left to the compiler, SHA-256 fills the first and leaves the
- * others idle. */
+ * FP64 pipe (carry-less multiplication), which run side by side. Left to the compiler, SHA-256
+ * fills the first and leaves the others idle. */
 #pragma once
 
 #include "cuda/kernel/machine.h"
@@ -20,9 +20,6 @@ enum scope {
 struct word {
     uint32_t value;
     scope kind;
-    /* The FP64 pipe reads a word with a zero in the register above it. Setting that takes an
-     * instruction, unless an earlier result has left a zero there: see `shift`. */
-    uint32_t zero = 0;
 };
 
 KERNEL_INLINE scope wider(scope x, scope y)
@@ -30,7 +27,7 @@ KERNEL_INLINE scope wider(scope x, scope y)
     return x > y ? x : y;
 }
 
-/* Returns `x` if the condition holds, and else `y`, without its zero. */
+/* Returns `x` if the condition holds, and else `y`. */
 KERNEL_INLINE word pick(bool condition, word x, word y)
 {
     return {condition ? x.value : y.value, condition ? x.kind : y.kind};
@@ -80,12 +77,14 @@ template <int table> KERNEL_INLINE word logic(word x, word y, word z)
     return {kind == VARYING ? fused : plain, kind};
 }
 
-/* Rotates right. (2^32 + 1) x is x beside x, which fits a double if 12 bits or more are dropped. */
-KERNEL_INLINE word rotate(word x, int bits, bool on_fp64 = false)
+KERNEL_INLINE word rotate(word x, int bits)
 {
-    uint32_t scaled = machine::scale({x.value, x.zero}, 0x100000001, bits).low;
-    uint32_t plain = machine::rotate(x.value, bits);
-    return {on_fp64 & (x.kind == VARYING) & (bits >= 12) ? scaled : plain, x.kind};
+    return {machine::rotate(x.value, bits), x.kind};
+}
+
+KERNEL_INLINE word shift(word x, int bits)
+{
+    return {x.value >> bits, x.kind};
 }
 
 /* Rotates right by 11 bits or more, without the integer pipe, given `top`, which is x >> 10. The
@@ -96,13 +95,4 @@ KERNEL_INLINE word rotate_on_fp32(word x, word top, int bits, const uint32_t pow
     uint32_t high_bits = machine::shift_as_float(top.value, bits - 10);
     word rotated = {machine::multiply_add(x.value, powers[32 - bits], high_bits), VARYING};
     return pick(x.kind == VARYING, rotated, rotate(x, bits));
-}
-
-/* Shifts right. On the FP64 pipe the result's upper half is a zero that costs nothing, and that one
- * later word can take over. */
-KERNEL_INLINE word shift(word x, int bits, bool on_fp64)
-{
-    machine::pair scaled = machine::scale({x.value, x.zero}, 1, bits);
-    bool is_scaled = on_fp64 & (x.kind == VARYING);
-    return {is_scaled ? scaled.low : x.value >> bits, x.kind, is_scaled ? scaled.high : 0};
 }

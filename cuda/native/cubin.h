@@ -1,4 +1,4 @@
-/* Packs a program into a module that the driver loads. */
+/* Packs a program into a cubin, which is the ELF file that the driver loads as a module. */
 #pragma once
 
 #include "cuda/native/program.h"
@@ -6,7 +6,7 @@
 namespace native
 {
 
-/* `blank` is the cubin that nvcc made of blank.cu. Throws if it is not as expected. */
-std::string pack_cubin(std::string blank, const program &kernel);
+/* Returns a cubin with one kernel, named `entry`, whose only parameter is a kernel_arguments. */
+std::string pack_cubin(const std::string &entry, const program &kernel);
 
 } // namespace native

@@ -1,6 +1,10 @@
 /* NVIDIA does not publish the encoding. The fields are those that its disassembler shows. */
 #include "cuda/native/encoding.h"
 
+#include "cuda/native/listing.h"
+
+#include <stdexcept>
+
 namespace native
 {
 namespace
@@ -12,7 +16,11 @@ struct bits {
     /* No field crosses from one word into the other. */
     void put(int first, int width, uint64_t value)
     {
-        words[first / 64] |= (value & ((uint64_t{1} << width) - 1)) << first % 64;
+        if (value >> width)
+            throw std::range_error(std::to_string(value) + " does not fit in the " +
+                                   std::to_string(width) + " bits from bit " +
+                                   std::to_string(first));
+        words[first / 64] |= value << first % 64;
     }
 };
 
@@ -40,6 +48,7 @@ constexpr pattern patterns[] = {
     {0xb82, 0x00000800}, /* LDC */
     {0xb82, 0x00000a00}, /* LDC_64 */
     {0x919, 0x00000000}, /* S2R */
+    {0x805, 0x00000000}, /* CS2R */
     {0x981, 0x081e8d00}, /* LDG_128 */
     {0x981, 0x0c1f5900}, /* LDG_SYS */
     {0x986, 0x0c115b00}, /* STG_SYS */
@@ -51,15 +60,26 @@ constexpr pattern patterns[] = {
 };
 static_assert(std::size(patterns) == std::size(traits));
 
+/* `width` counts registers. A pair or a four must begin at a multiple of its width. */
+void put_operand(bits &out, int first, operand where, uint32_t width)
+{
+    if (where.kind == operand::IMMEDIATE && first != 32)
+        throw std::range_error("only slot b holds an immediate");
+    if (where.kind != operand::IMMEDIATE && where.number != zero_register && where.number % width)
+        throw std::range_error("register " + std::to_string(where.number) + " is not aligned");
+    constexpr int field_widths[] = {8, 6, 32}; /* by the operand's kind */
+    out.put(first, field_widths[where.kind], where.number);
+}
+
 void put_operands(bits &out, const instruction &in)
 {
     static constexpr int first_bits[] = {24, 32, 64};
     const opcode_traits &shape = traits[in.op];
     if (shape.result_width || in.op == VOTE_ALL)
-        out.put(16, 8, in.result.number);
+        put_operand(out, 16, in.result, shape.result_width);
     for (size_t slot = 0; slot < 3; slot++)
         if (shape.widths[slot])
-            out.put(first_bits[slot], slot == 1 ? 32 : 8, in.sources[slot].number);
+            put_operand(out, first_bits[slot], in.sources[slot], shape.widths[slot]);
     if (patterns[in.op].low >> 9)
         return;
     auto kind = in.sources[1].kind;
@@ -70,9 +90,9 @@ void put_operands(bits &out, const instruction &in)
 /* A branch counts in units of four bytes from the instruction after it, in three fields. */
 void put_distance(bits &out, int64_t instructions)
 {
-    auto distance = static_cast<uint64_t>(instructions * 4);
-    out.put(16, 8, distance);
-    out.put(34, 30, distance >> 8);
+    auto distance = static_cast<uint64_t>(instructions * 4) % (uint64_t{1} << 56);
+    out.put(16, 8, distance % (1 << 8));
+    out.put(34, 30, (distance >> 8) % (1 << 30));
     out.put(64, 18, distance >> 38);
 }
 
@@ -81,6 +101,7 @@ void put_detail(bits &out, const instruction &in, size_t index)
     switch (in.op) {
     case LOP3:
     case S2R:
+    case CS2R:
         out.put(72, 8, in.detail);
         break;
     case CLMAD:
@@ -88,7 +109,7 @@ void put_detail(bits &out, const instruction &in, size_t index)
         break;
     case ISETP:
         out.put(73, 1, in.detail / SIGNED);
-        out.put(76, 3, in.detail);
+        out.put(76, 3, in.detail % SIGNED);
         [[fallthrough]];
     case VOTE_ALL:
         out.put(81, 3, in.flag_out);
@@ -102,7 +123,7 @@ void put_detail(bits &out, const instruction &in, size_t index)
     case LDG_128:
     case REDG_ADD:
     case ATOMG_ADD:
-        out.put(40, 24, in.detail);
+        out.put(40, 23, in.detail); /* the bit above these is a sign */
         break;
     case BRA:
         put_distance(out, int64_t{in.detail} - static_cast<int64_t>(index) - 1);
@@ -133,10 +154,14 @@ std::vector<uint64_t> encode(const std::vector<instruction> &code)
         bits out;
         out.put(0, 12, patterns[in.op].low);
         out.put(64, 32, patterns[in.op].high);
-        out.put(12, 4, in.guard);
-        put_operands(out, in);
-        put_detail(out, in, index);
-        put_control(out, in.control);
+        try {
+            out.put(12, 4, in.guard);
+            put_operands(out, in);
+            put_detail(out, in, index);
+            put_control(out, in.control);
+        } catch (const std::range_error &fault) {
+            throw std::range_error("cannot encode " + describe(in) + ": " + fault.what());
+        }
         words.insert(words.end(), out.words, out.words + 2);
     }
     return words;

@@ -8,7 +8,8 @@
 namespace native
 {
 
-/* Returns two words for each instruction, the low one first. */
+/* Returns two words for each instruction, the low one first. Throws if an operand does not fit
+ * its field. */
 std::vector<uint64_t> encode(const std::vector<instruction> &code);
 
 } // namespace native

@@ -1,4 +1,4 @@
-/* Whole files, for the two commands. Each function throws on failure, and names the file. */
+/* Whole files, for the commands. Each function throws on failure, and names the file. */
 #pragma once
 
 #include "cuda/native/schedule.h"

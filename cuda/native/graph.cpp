@@ -3,6 +3,7 @@
 
 #include "common/pow/sha256.h"
 #include "cuda/kernel/kernel.h"
+#include "cuda/kernel/sigma.h"
 #include "cuda/native/frame.h"
 #include "cuda/native/variants.h"
 
@@ -18,33 +19,6 @@ namespace
 
 constexpr uint32_t round_constants[64] = SHA256_ROUND_CONSTANTS;
 constexpr uint32_t initial_state[8] = SHA256_INITIAL_STATE;
-
-constexpr uint64_t shift(uint32_t bits) noexcept
-{
-    return uint64_t{1} << (32 - bits);
-}
-
-constexpr uint64_t rotation(uint32_t bits) noexcept
-{
-    return shift(bits) | shift(bits) << 32;
-}
-
-enum sigma_kind : uint32_t {
-    BIG_SIGMA0,
-    BIG_SIGMA1,
-    SMALL_SIGMA0,
-    SMALL_SIGMA1,
-};
-
-/* Each sigma is the XOR of three rotations to the right, but a small one's third is a shift. */
-constexpr uint32_t sigma_distances[4][3] = {{2, 13, 22}, {6, 11, 25}, {7, 18, 3}, {17, 19, 10}};
-
-constexpr uint64_t polynomial_of(sigma_kind kind) noexcept
-{
-    const uint32_t *bits = sigma_distances[kind];
-    return rotation(bits[0]) | rotation(bits[1]) |
-           (kind < SMALL_SIGMA0 ? rotation : shift)(bits[2]);
-}
 
 /* With one version, the loop expands both message schedules, and CLMAD alone would set its pace. So
  * one small sigma in this many is left to the integer pipe. With many, nothing has time to spare.
@@ -207,7 +181,7 @@ class builder
         }
         uint64_t product = 0;
         for (int bit = 0; bit < 32; bit++)
-            product ^= nodes[x].given.number >> bit & 1 ? sigma_polynomials[kind] << bit : 0;
+            product ^= nodes[x].given.number >> bit & 1 ? sigma_polynomial(kind) << bit : 0;
         return constant(static_cast<uint32_t>(product >> 32));
     }
 
@@ -363,16 +337,9 @@ class builder
 
 } // namespace
 
-const std::array<uint64_t, 4> sigma_polynomials = {
-    polynomial_of(BIG_SIGMA0),
-    polynomial_of(BIG_SIGMA1),
-    polynomial_of(SMALL_SIGMA0),
-    polynomial_of(SMALL_SIGMA1),
-};
-
 variant find_variant(const std::string &name)
 {
-#define DESCRIBE(name, capability, ...) {#name, __VA_ARGS__},
+#define DESCRIBE(name, threads, nonces, fewest, most) {#name, threads, nonces, most},
     const std::vector<variant> variants = {NATIVE_VARIANTS(DESCRIBE)};
     for (const variant &each : variants)
         if (each.name == name)

@@ -18,13 +18,14 @@ namespace native
  * stages, a turn would be 61 rounds long, and would wait for them. */
 constexpr int stage_count = 3;
 
-/* The carry-less product of a word with one of these has Σ0, Σ1, σ0 or σ1 of that word in bits 32
- * to 63. */
-extern const std::array<uint64_t, 4> sigma_polynomials;
-
 struct variant {
     std::string name;
     uint32_t threads, nonces_per_thread, max_versions;
+
+    std::string entry() const
+    {
+        return "search_" + name;
+    }
 };
 
 /* Returns the line of variants.h that has this name, or throws. */

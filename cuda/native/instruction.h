@@ -28,6 +28,7 @@ enum opcode : uint8_t {
     LDC,       /* d is the constant memory at `detail` */
     LDC_64,    /* likewise, for a pair */
     S2R,       /* d is the `special_register` in `detail` */
+    CS2R,      /* likewise, for the clock, which it reads at a fixed time after it is issued */
     LDG_128,   /* d is four words that never change, at the uniform pair b + a + `detail` */
     LDG_SYS,   /* d is the word at the pair a, read afresh */
     STG_SYS,   /* stores the pair b at the pair a, so that the host sees it */
@@ -50,6 +51,7 @@ enum comparison : uint32_t {
 enum special_register : uint32_t {
     THREAD_INDEX = 0x21,
     BLOCK_INDEX = 0x25,
+    CLOCK = 0x50,
 };
 
 /* The part of a multiprocessor that carries an instruction out. MEMORY takes a time that varies. */
@@ -78,11 +80,11 @@ inline constexpr opcode_traits traits[] = {
     {"IMAD.WIDE", MULTIPLY, 2, {1, 1, 2}}, {"CLMAD", FP64, 2, {2, 2, 2}},
     {"UMOV", UNIFORM, 1, {0, 1, 0}},       {"ULDC.64", UNIFORM, 2, {0, 0, 0}},
     {"LDC", MEMORY, 1, {1, 0, 0}},         {"LDC.64", MEMORY, 2, {1, 0, 0}},
-    {"S2R", MEMORY, 1, {0, 0, 0}},         {"LDG.128", MEMORY, 4, {1, 2, 0}},
-    {"LDG.SYS", MEMORY, 1, {2, 2, 0}},     {"STG.SYS", MEMORY, 0, {2, 2, 2}},
-    {"REDG.ADD", MEMORY, 0, {2, 2, 2}},    {"ATOMG.ADD", MEMORY, 2, {2, 2, 2}},
-    {"BRA", CONTROL, 0, {0, 0, 0}},        {"EXIT", CONTROL, 0, {0, 0, 0}},
-    {"NOP", CONTROL, 0, {0, 0, 0}},
+    {"S2R", MEMORY, 1, {0, 0, 0}},         {"CS2R", INTEGER, 1, {0, 0, 0}},
+    {"LDG.128", MEMORY, 4, {1, 2, 0}},     {"LDG.SYS", MEMORY, 1, {2, 2, 0}},
+    {"STG.SYS", MEMORY, 0, {2, 2, 2}},     {"REDG.ADD", MEMORY, 0, {2, 2, 2}},
+    {"ATOMG.ADD", MEMORY, 2, {2, 2, 2}},   {"BRA", CONTROL, 0, {0, 0, 0}},
+    {"EXIT", CONTROL, 0, {0, 0, 0}},       {"NOP", CONTROL, 0, {0, 0, 0}},
 };
 
 constexpr uint32_t zero_register = 255, warp_size = 32;

@@ -3,6 +3,7 @@
 #include "cuda/native/program.h"
 
 #include "cuda/kernel/kernel.h"
+#include "cuda/kernel/sigma.h"
 #include "cuda/native/control.h"
 #include "cuda/native/frame.h"
 #include "cuda/native/model.h"
@@ -13,9 +14,7 @@ namespace native
 namespace
 {
 
-/* These are the places of the memory's descriptor and of the parameter in constant memory. */
-constexpr uint32_t descriptor_address = 0x208, parameter_address = 0x210;
-#define ARGUMENT(field) (parameter_address + uint32_t{offsetof(kernel_arguments, field)})
+#define ARGUMENT(field) (frame::parameter_address + uint32_t{offsetof(kernel_arguments, field)})
 
 /* An offset is a nonce less the launch's first. */
 constexpr operand first_offset = reg(2), last_offset = reg(3), last_turn = reg(4);
@@ -136,14 +135,14 @@ class writer
 
     void load_uniforms()
     {
-        emit(ULDC_64, descriptor, {}, descriptor_address);
+        emit(ULDC_64, descriptor, {}, frame::descriptor_address);
         emit(ULDC_64, nonce_count, {}, ARGUMENT(nonce_count));
         emit(ULDC_64, hit_capacity, {}, ARGUMENT(hit_capacity));
         emit(ULDC_64, version_count, {}, ARGUMENT(version_count));
         emit(ULDC_64, frame::table, {}, ARGUMENT(table));
         emit(ULDC_64, frame::nonce_first, {}, ARGUMENT(nonce_first));
-        for (uint32_t i = 0; i < 2 * sigma_polynomials.size(); i++) {
-            auto half = static_cast<uint32_t>(sigma_polynomials[i / 2] >> i % 2 * 32);
+        for (uint32_t i = 0; i < 2 * std::size(sigma_distances); i++) {
+            auto half = static_cast<uint32_t>(sigma_polynomial(sigma_kind{i / 2}) >> i % 2 * 32);
             emit(UMOV, uniform(frame::first_polynomial + i), {zero, immediate(half)});
         }
     }
@@ -214,7 +213,7 @@ class writer
         if (how.op == IMAD && each.sum != none)
             out.sources[1] = immediate(1);
         if (how.op == LDC)
-            out.detail += parameter_address;
+            out.detail += frame::parameter_address;
         if (how.op == CLMAD) {
             /* A source in the upper half of its pair moves the product up by 32 bits. */
             out.detail = out.sources[0].number % 2;

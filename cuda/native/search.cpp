@@ -2,11 +2,12 @@
 #include "cuda/native/anneal.h"
 #include "cuda/native/cubin.h"
 #include "cuda/native/files.h"
-#include "cuda/native/stopwatch.h"
+#include "cuda/native/gpu.h"
 
 #include <chrono>
 #include <cmath>
 #include <cstdio>
+#include <cstring>
 #include <future>
 #include <sched.h>
 
@@ -15,7 +16,7 @@ namespace
 
 using namespace native;
 
-constexpr char usage[] = "usage: native_search VARIANT SECONDS OUTPUT [BLANK]";
+constexpr char usage[] = "usage: native_search VARIANT SECONDS OUTPUT [--on-card]";
 
 /* Above the first temperature nothing settles, and below the last nothing moves. */
 constexpr float first_temperature = 0.21F, last_temperature = 0.07F;
@@ -74,16 +75,41 @@ std::vector<candidate> search_model(const variant &shape, const graph &nodes, do
     return all;
 }
 
+struct timing {
+    double hashrate;
+    uint64_t hits; /* the same for every schedule of a variant, as the work is the same */
+};
+
+/* A launch takes a fifth of a second, and gives about 512 hits, which are counted and not stored.
+ */
+timing time_on_card(gpu &card, const variant &shape, const program &code)
+{
+    static launch_memory memory;
+    for (uint32_t i = 0; i < KERNEL_MAX_VERSIONS; i++)
+        memory.table.rows[i].state[0] = i;
+    kernel_arguments arguments = {};
+    arguments.version_count = shape.max_versions;
+    arguments.nonce_count = (uint64_t{1} << 32) / shape.max_versions;
+    arguments.threshold = 511;
+    auto blocks = uint32_t(arguments.nonce_count / shape.threads / shape.nonces_per_thread);
+    CUfunction kernel = card.load(pack_cubin(shape.entry(), code), shape.entry());
+
+    /* The first launch may wait for the module, or for the card's clock to rise. */
+    card.run(kernel, blocks, shape.threads, arguments, memory);
+    memory.counters = {};
+    double seconds = card.run(kernel, blocks, shape.threads, arguments, memory);
+    return {double(memory.counters.hashes) / seconds, memory.counters.hits};
+}
+
 /* The model knows one warp in the loop. The card also counts the change from one to the other. */
 const candidate &choose_on_card(const variant &shape, const graph &nodes,
-                                const std::vector<candidate> &all, stopwatch &card,
-                                const std::string &blank)
+                                const std::vector<candidate> &all, gpu &card)
 {
-    std::vector<stopwatch::result> results;
+    std::vector<timing> results;
     size_t best = 0;
     for (const candidate &each : all) {
-        std::string cubin = pack_cubin(blank, build_program(shape, nodes, each.plan).value());
-        stopwatch::result result = results.emplace_back(card.run(shape, cubin));
+        timing result = results.emplace_back(
+            time_on_card(card, shape, build_program(shape, nodes, each.plan).value()));
         printf("%d clocks in the model: %.3f GH/s\n", each.clocks, result.hashrate / 1e9);
         if (result.hits != results[0].hits)
             throw std::runtime_error("two schedules give different hits, so a latency is wrong");
@@ -93,18 +119,16 @@ const candidate &choose_on_card(const variant &shape, const graph &nodes,
 }
 
 /* What can fail at once is tried first, and the model's choice is kept if the card fails later. */
-void search(const variant &shape, double seconds, const char *output, const char *blank_path)
+void search(const variant &shape, double seconds, const char *output, bool uses_card)
 {
-    std::string blank = blank_path ? read_file(blank_path) : "";
-    std::optional<stopwatch> card;
-    if (blank_path)
+    std::optional<gpu> card;
+    if (uses_card)
         card.emplace();
     graph nodes = build_graph(shape);
     std::vector<candidate> all = search_model(shape, nodes, seconds);
     write_file(output, format_schedule(nodes, all[0].plan));
     if (card)
-        write_file(output,
-                   format_schedule(nodes, choose_on_card(shape, nodes, all, *card, blank).plan));
+        write_file(output, format_schedule(nodes, choose_on_card(shape, nodes, all, *card).plan));
 }
 
 } // namespace
@@ -113,11 +137,12 @@ int main(int argc, char **argv)
 {
     try {
         char *rest = nullptr;
-        double seconds = strtod(argc == 4 || argc == 5 ? argv[2] : "", &rest);
+        bool uses_card = argc == 5 && strcmp(argv[4], "--on-card") == 0;
+        double seconds = strtod(argc == 4 || uses_card ? argv[2] : "", &rest);
         if (!(seconds > 0) || *rest)
             throw std::runtime_error(usage);
         setvbuf(stdout, nullptr, _IOLBF, 0);
-        search(find_variant(argv[1]), seconds, argv[3], argv[4]);
+        search(find_variant(argv[1]), seconds, argv[3], uses_card);
         return 0;
     } catch (const std::exception &failure) {
         fprintf(stderr, "native_search: %s\n", failure.what());

@@ -1,12 +1,12 @@
-/* The variants of the kernel that are machine code, each for one kind of card. */
+/* The variants of the kernel that are machine code, for cards of compute capability 9.0. */
 #pragma once
 
-/* A line gives the name, the compute capability (90 for 9.0), the threads of a block, the nonces
- * that a thread takes, and the most versions. The build defines kernel_image_NAME and
- * kernel_image_size_NAME for each, a cubin whose entry is search_NAME, from NAME.schedule.
+/* A line gives the name, the threads of a block, the nonces that a thread takes, and the fewest and
+ * the most versions. The build makes a cubin for each from NAME.schedule.
  *
  * A block is one warp for each of a multiprocessor's schedulers, and two blocks fit on it, so one
- * runs while the other ends and starts. */
+ * runs while the other ends and starts. Before a nonce's first hash is done, sm90_many has spent
+ * the time of more than two, so with under 16 versions it is the slower of the two variants. */
 #define NATIVE_VARIANTS(X)                                                                         \
-    X(sm90_many, 90, 128, 1, KERNEL_MAX_VERSIONS)                                                  \
-    X(sm90_one, 90, 128, 256, 1)
+    X(sm90_many, 128, 1, 16, KERNEL_MAX_VERSIONS)                                                  \
+    X(sm90_one, 128, 256, 1, 1)

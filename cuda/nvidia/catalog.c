@@ -3,11 +3,12 @@
 #include "common/memory.h"
 #include "common/text/hex.h"
 #include "common/text/text.h"
+#include "cuda/kernel/kernel.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* The oldest that the PTX serves: see cuda/kernel/embed.cmake. */
+/* The oldest that the PTX serves: see cuda/kernel/ptx.cmake. */
 enum {
     OLDEST_CAPABILITY_MAJOR = 6,
     OLDEST_CUDA_VERSION = 12000,
@@ -25,6 +26,18 @@ static void find_problem(const struct driver *driver, struct gpu_info *gpu, bool
     else if (!can_map)
         error_format(&problem, "it cannot map host memory, which the kernel reports hits in");
     text_copy(gpu->problem, sizeof gpu->problem, problem.message);
+}
+
+/* Returns the oldest CUDA version whose driver would let the card run its last kind of variant,
+ * which is the fastest kind, or 0 if this driver does. */
+static uint32_t find_better_driver(const struct gpu_info *gpu)
+{
+    uint32_t major = gpu->capability_major, minor = gpu->capability_minor;
+    const struct kernel_variant *best = &kernel_variants[kernel_variant_count - 1];
+    while (best > kernel_variants && !kernel_find_image(best, major, minor, UINT32_MAX))
+        best--;
+    const struct kernel_image *image = kernel_find_image(best, major, minor, UINT32_MAX);
+    return image && image->oldest_driver > gpu->cuda_version ? image->oldest_driver : 0;
 }
 
 static bool describe(const struct driver *driver, const struct nvml *nvml, CUdevice device,
@@ -65,6 +78,7 @@ static bool describe(const struct driver *driver, const struct nvml *nvml, CUdev
     gpu->cuda_version = (uint32_t)driver->version;
     nvml_driver_release(nvml, gpu->driver, sizeof gpu->driver);
     find_problem(driver, gpu, can_map);
+    gpu->faster_cuda_version = *gpu->problem ? 0 : find_better_driver(gpu);
     return true;
 }
 

@@ -14,7 +14,7 @@
 
 enum {
     FORMAT = 1,
-    MAX_FILE = 1024,  /* bytes; a heading and four choices take under 400 */
+    MAX_FILE = 2048,  /* bytes; the heading takes under 256, and a rate under 48 */
     DISK_SECONDS = 2, /* far more than a sound disk takes, and no loss beside a start */
 };
 
@@ -75,7 +75,11 @@ static size_t write_heading(char out[MAX_FILE], const struct gpu_info *gpu)
 {
     uint8_t build[HASH_SIZE] = {0}, one[HASH_SIZE];
     for (size_t i = 0; i < kernel_variant_count; i++) {
-        hash_sha256d(one, kernel_variants[i].image, kernel_variants[i].image_size);
+        const struct kernel_image *image = kernel_find_image(
+            &kernel_variants[i], gpu->capability_major, gpu->capability_minor, gpu->cuda_version);
+        if (!image)
+            continue;
+        hash_sha256d(one, image->start, (size_t)(image->end - image->start));
         hash_pair(build, build, one);
     }
     char hex[HEX_SIZE(8)];
@@ -84,58 +88,52 @@ static size_t write_heading(char out[MAX_FILE], const struct gpu_info *gpu)
 }
 
 /* Reads "VARIANT RATE\n" into its place. Returns what follows, or NULL. */
-static const char *read_choice(struct tuning_result *out, const char *line)
+static const char *read_rate(struct tuning_rates *out, const char *line)
 {
     size_t length = strcspn(line, " ");
-    for (const struct kernel_variant *variant = kernel_variants;
-         variant < kernel_variants + kernel_variant_count; variant++) {
-        if (strlen(variant->name) != length || memcmp(variant->name, line, length) != 0)
+    for (size_t i = 0; i < kernel_variant_count; i++) {
+        const char *name = kernel_variants[i].name;
+        if (strlen(name) != length || memcmp(name, line, length) != 0)
             continue;
         char *end;
-        double hashrate = strtod(line + length, &end);
-        *tuning_place_of(out, variant) =
-            (struct card_kernel){.variant = variant, .hashrate = hashrate};
+        out->of[i] = strtod(line + length, &end);
         /* A rate sizes the launches, so one that no card could have is refused. */
-        return *end == '\n' && hashrate >= 1 && hashrate < 1e12 ? end + 1 : NULL;
+        return *end == '\n' && out->of[i] >= 1 && out->of[i] < 1e12 ? end + 1 : NULL;
     }
     return NULL;
 }
 
-bool tuning_cache_decode(struct tuning_result *out, const char *lines)
+bool tuning_cache_decode(struct tuning_rates *out, const char *lines)
 {
-    *out = (struct tuning_result){0};
+    struct tuning_rates rates = *out = (struct tuning_rates){0};
     while (lines && *lines)
-        lines = read_choice(out, lines);
-    return lines && out->ptx[TUNING_MANY_VERSIONS].variant && out->ptx[TUNING_ONE_VERSION].variant;
+        lines = read_rate(&rates, lines);
+    if (lines)
+        *out = rates;
+    return lines;
 }
 
-bool tuning_cache_read(struct tuning_result *out, const char *state_dir, const struct gpu_info *gpu)
+bool tuning_cache_read(struct tuning_rates *out, const char *state_dir, const struct gpu_info *gpu)
 {
     struct transfer transfer = {.is_write = false};
     name_file(&transfer, state_dir, gpu);
     char heading[MAX_FILE];
     size_t length = write_heading(heading, gpu);
     struct error unused;
+    *out = (struct tuning_rates){0};
     return carry_out(&transfer, &unused) && strncmp(transfer.text, heading, length) == 0 &&
            tuning_cache_decode(out, transfer.text + length);
 }
 
-static size_t write_choices(char text[MAX_FILE], size_t size, const struct card_kernel *kernels)
-{
-    for (enum tuning_use use = 0; use < TUNING_USES; use++)
-        if (kernels[use].variant)
-            size += (size_t)snprintf(text + size, MAX_FILE - size, "%s %.0f\n",
-                                     kernels[use].variant->name, kernels[use].hashrate);
-    return size;
-}
-
-bool tuning_cache_write(const struct tuning_result *result, const char *state_dir,
+bool tuning_cache_write(const struct tuning_rates *rates, const char *state_dir,
                         const struct gpu_info *gpu, struct error *error)
 {
     struct transfer transfer = {.is_write = true};
     name_file(&transfer, state_dir, gpu);
     size_t size = write_heading(transfer.text, gpu);
-    size = write_choices(transfer.text, size, result->ptx);
-    write_choices(transfer.text, size, result->native);
+    for (size_t i = 0; i < kernel_variant_count; i++)
+        if (rates->of[i] > 0)
+            size += (size_t)snprintf(transfer.text + size, MAX_FILE - size, "%s %.0f\n",
+                                     kernel_variants[i].name, rates->of[i]);
     return carry_out(&transfer, error);
 }

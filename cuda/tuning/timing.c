@@ -6,8 +6,8 @@
 
 #include <math.h>
 
-/* Several launches fit in the 75 ms or so that a variant has for a round of the first tuning. */
-static const double launch_seconds = 0.015;
+/* Several launches fit in the 40 ms of a variant's first trial at a start. */
+static const double launch_seconds = 0.008;
 
 enum {
     /* One hash in 2^24 is a hit: some hundreds a second, which cost the host nothing to check. */
@@ -18,7 +18,7 @@ enum {
 
 bool timing_open(struct timing *timing, const struct card *card, struct error *error)
 {
-    timing->threshold = TIMING_THRESHOLD;
+    *timing = (struct timing){.threshold = TIMING_THRESHOLD};
     for (size_t i = 0; i < COUNT_OF(timing->launches); i++)
         if (!launch_open(&timing->launches[i], card, error))
             return false;
@@ -33,7 +33,9 @@ void timing_close(const struct timing *timing)
 static bool start(struct timing *timing, struct launch *launch, const struct card_kernel *kernel,
                   const struct work *work, struct error *error)
 {
-    return launch_start(launch, kernel, work, error) && waiter_add(&timing->waiter, launch, error);
+    timing->is_broken =
+        !launch_start(launch, kernel, work, error) || !waiter_add(&timing->waiter, launch, error);
+    return !timing->is_broken;
 }
 
 static bool fail_self_test(const struct launch *launch, struct error *error)
@@ -47,7 +49,8 @@ static bool fail_self_test(const struct launch *launch, struct error *error)
 /* Waits for a launch, and fails unless it did all of its hashes and each of its hits is right. */
 static bool finish(struct timing *timing, struct launch *launch, struct error *error)
 {
-    if (!waiter_take(&timing->waiter, HANG_SECONDS, error))
+    timing->is_broken = !waiter_take(&timing->waiter, HANG_SECONDS, error);
+    if (timing->is_broken)
         return false;
     for (struct hit hit; launch_take_hit(launch, &hit);)
         if (!launch_hit_is_right(launch, hit))
@@ -94,8 +97,13 @@ bool timing_run(struct timing *timing, struct card_kernel *kernel, double second
                 return false;
         }
         struct launch *oldest = &timing->launches[ended % overlap];
-        if (!finish(timing, oldest, error))
+        if (!finish(timing, oldest, error)) {
+            /* The next variant must not meet the launch that is still under way. */
+            struct error unused;
+            if (!timing->is_broken && started > ended + 1)
+                finish(timing, &timing->launches[(ended + 1) % overlap], &unused);
             return false;
+        }
         timing->hashes += work_hashes(&oldest->work);
         timing->hits += oldest->hits_taken;
         kernel->hashrate = (double)timing->hashes / (clock_now() - began);

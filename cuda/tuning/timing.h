@@ -11,6 +11,8 @@ struct timing {
     uint32_t threshold;
     /* These are the totals of the last timing_run. */
     uint64_t hashes, hits;
+    /* A launch has failed or hung, after which no other can run. A wrong result is no such case. */
+    bool is_broken;
 };
 
 /* Sets up the launches and starts their waiting thread. */

@@ -1,36 +1,48 @@
-/* Choosing the kernel's variants for a card. None may be assumed: what is fastest with full-rate
- * FP64 is many times slower without it.
+/* Choosing the kernel's variants for a card. None may be assumed: what is fastest on one card is
+ * many times slower on another.
  *
- * A variant is used only if it loads, passes the self-test and is timed fastest. Machine code
- * always has the best PTX loaded beside it, to fall back to. */
+ * A variant is used only if it loads, passes the self-test and is timed fastest. The first pair of
+ * variants must pass, or else the card is at fault. Any other variant that fails is left out for
+ * the life of this process, and the daemon is told. It decides when to try that variant again. */
 #pragma once
 
 #include "cuda/tuning/cache.h"
 
-struct tuning {
-    const struct card *card;
-    int descriptor;        /* for timings and warnings */
-    const char *state_dir; /* where the result is stored, or "" */
-    struct tuning_result result;
+enum tuning_use {
+    TUNING_MANY_VERSIONS,
+    TUNING_ONE_VERSION,
+    TUNING_USES
 };
 
-/* Loads the stored result, or else times the variants briefly and stores that. */
+struct tuning {
+    /* The caller sets these. */
+    const struct card *card;
+    int descriptor;        /* for timings and warnings */
+    const char *state_dir; /* where the rates are stored, or "" */
+    uint32_t left_out;     /* a bit for each of kernel_variants that must not be run */
+
+    struct tuning_rates rates;
+    /* Only those that have passed the self-test have a `variant`. */
+    struct card_kernel kernels[KERNEL_MAX_VARIANTS];
+    /* If a launch has failed or hung, this says how. Nothing more can run in this process then. */
+    struct error breakdown;
+};
+
+/* Loads the fastest variants by the stored rates. It first times, briefly, those that have no rate
+ * and may be the fastest. */
 bool tuning_start(struct tuning *tuning, struct error *error);
 
-/* Times every variant for about `seconds` in all, and sends a TIMING for each. Fails only if the
- * first variant for a use does; any other is left out with a warning. */
+/* Times every variant anew, for about `seconds` in all, and stores the rates. */
 bool tuning_measure(struct tuning *tuning, double seconds, struct error *error);
 
-/* Writes the result to the state folder. Without a folder, it does nothing and succeeds. */
-bool tuning_store(const struct tuning *tuning, struct error *error);
-
-/* Returns the kernel to launch: machine code where there is some, and else PTX. */
+/* Returns the fastest kernel that is loaded and not left out. */
 struct card_kernel *tuning_kernel(struct tuning *tuning, enum tuning_use use);
 
-/* Gives up machine code, in the stored result too, and warns with `reason`. Does nothing if none is
- * in use. */
-void tuning_fall_back(struct tuning *tuning, const char *reason);
+/* Leaves a variant out, and tells the daemon the reason, if it is machine code. The fastest PTX is
+ * always loaded beside that, and takes over. A fault in any other variant is blamed on the card. */
+void tuning_fall_back(struct tuning *tuning, const struct kernel_variant *variant,
+                      const char *reason);
 
-/* Sends a TIMING, READY or VARIANT. */
+/* Sends a READY or a VARIANT. */
 void tuning_send(const struct tuning *tuning, enum message_type type,
                  const struct card_kernel *kernel);

@@ -30,7 +30,8 @@ static bool as_lister(const char *const *operands, struct error *error)
 
 static bool as_gpu(const char *const *operands, struct error *error)
 {
-    return gpu_worker_run(MESSAGE_DESCRIPTOR, operands[0], operands[1], error);
+    return gpu_worker_run(MESSAGE_DESCRIPTOR, operands[0], operands[1], number_in(operands[2]),
+                          error);
 }
 
 static bool as_tuner(const char *const *operands, struct error *error)
@@ -50,7 +51,7 @@ static const struct role {
     bool (*run)(const char *const *operands, struct error *error);
 } roles[] = {
     {"list", 0, as_lister},
-    {"gpu", 2, as_gpu},
+    {"gpu", 3, as_gpu},
     {"tune", 3, as_tuner},
     {"cpu", 1, as_cpu},
 };

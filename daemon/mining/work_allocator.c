@@ -11,7 +11,7 @@ enum {
     /* The jobs last worked on are remembered: at one in 30 s, those of over eight hours. */
     JOBS_REMEMBERED = 1024,
     /* Ranges are multiples of this where they can be, so that a GPU's blocks are full. */
-    NONCE_GRAIN = 1024,
+    NONCE_GRAIN = 128,
 };
 
 /* One extranonce with one time, searched under one version and mask. */

@@ -1,14 +1,15 @@
 /* Devices, the context and modules. */
 #include "test/fake_cuda/fake.h"
 
+#include <elf.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-/* No machine code is made for it, so that only the tests that ask for some get any. */
+/* Only the portable variants serve it, so that only the tests that ask for others get any. */
 enum {
-    DEFAULT_MAJOR = 8
+    DEFAULT_MAJOR = 7
 };
 
 static bool is_started;
@@ -149,27 +150,48 @@ static void write_log(unsigned count, const CUjit_option *options, void **values
         buffer[i] = text[i % strlen(text)];
 }
 
-/* A module is its variant, and so is the module's function. */
+/* Judges an image by its own text or header, as the driver does. */
+static CUresult check_image(const char *image)
+{
+    int major = rig_number(primary.gpu, "major", DEFAULT_MAJOR);
+    int cuda_version = rig_number(0, "cuda_version", CUDA_VERSION);
+    if (memcmp(image, ELFMAG, SELFMAG) != 0) {
+        if (strstr(image, "\n.version 9.3\n") && cuda_version < 13030)
+            return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
+        return strstr(image, "\n.target sm_80\n") && major < 8 ? CUDA_ERROR_INVALID_PTX
+                                                               : CUDA_SUCCESS;
+    }
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)image;
+    bool is_of_cuda_13 = header->e_ident[EI_ABIVERSION] >= 8;
+    if (is_of_cuda_13 && cuda_version < 13000)
+        return CUDA_ERROR_INVALID_IMAGE;
+    int target = (uint8_t)(header->e_flags >> (is_of_cuda_13 ? 8 : 0));
+    return target == 10 * major ? CUDA_SUCCESS : CUDA_ERROR_NO_BINARY_FOR_GPU;
+}
+
+/* It compares only as far as they agree, since `bytes` may be a shorter image. */
+static bool is_same(const struct kernel_image *image, const unsigned char *bytes)
+{
+    const unsigned char *at = image->start;
+    while (at < image->end && *at == *bytes++)
+        at++;
+    return at == image->end;
+}
+
+/* A module is this library's own copy of its image, and its function is the variant. */
 CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned numOptions,
                             CUjit_option *options, void **optionValues)
 {
     NEED_CONTEXT();
     write_log(numOptions, options, optionValues, rig_text(primary.gpu, "jit_log"));
-    for (size_t i = 0; i < kernel_variant_count; i++) {
-        const struct kernel_variant *variant = &kernel_variants[i];
-        /* Only as far as they agree, since `image` may be a shorter one. */
-        size_t same = 0;
-        while (same < variant->image_size &&
-               ((const char *)image)[same] == ((const char *)variant->image)[same])
-            same++;
-        if (same < variant->image_size)
+    for (size_t i = 0; i < kernel_image_count; i++) {
+        if (!is_same(&kernel_images[i], image))
             continue;
-        *module = (CUmodule)variant;
-        if (!kernel_fits(variant, (uint32_t)rig_number(primary.gpu, "major", DEFAULT_MAJOR), 0))
-            return CUDA_ERROR_NO_BINARY_FOR_GPU;
-        return rig_names_variant(primary.gpu, "faulty", variant->name)
+        *module = (CUmodule)&kernel_images[i];
+        CUresult result = check_image(image);
+        return !result && rig_names_variant(primary.gpu, "faulty", kernel_images[i].variant)
                    ? (CUresult)rig_number(primary.gpu, "jit_error", 0)
-                   : CUDA_SUCCESS;
+                   : result;
     }
     return CUDA_ERROR_INVALID_IMAGE;
 }
@@ -177,10 +199,13 @@ CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned numOpt
 CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name)
 {
     NEED_CONTEXT();
-    const struct kernel_variant *variant = (const struct kernel_variant *)hmod;
-    *hfunc = (CUfunction)variant;
-    return memmem(variant->image, variant->image_size, name, strlen(name)) ? CUDA_SUCCESS
-                                                                           : CUDA_ERROR_NOT_FOUND;
+    const struct kernel_image *image = (const struct kernel_image *)hmod;
+    for (size_t i = 0; i < kernel_variant_count; i++)
+        if (strcmp(kernel_variants[i].name, image->variant) == 0)
+            *hfunc = (CUfunction)&kernel_variants[i];
+    return memmem(image->start, (size_t)(image->end - image->start), name, strlen(name))
+               ? CUDA_SUCCESS
+               : CUDA_ERROR_NOT_FOUND;
 }
 
 CUresult cuFuncGetAttribute(int *pi, CUfunction_attribute attrib, CUfunction hfunc)

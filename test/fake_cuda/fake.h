@@ -36,6 +36,7 @@ struct kernel_launch {
     const uint32_t *stop;
     struct kernel_counters *counters;
     bool is_blind, is_wrong; /* it reports no hit; it reports each with another nonce */
+    bool is_idle;            /* it counts its hashes, and does none */
 };
 
 /* Returns false if the launch has been stopped. */

@@ -36,6 +36,9 @@ bool kernel_run_block(const struct kernel_launch *launch, uint32_t block)
         return false;
     uint64_t nonces = (uint64_t)launch->variant->threads * launch->variant->nonces_per_thread;
     for (uint64_t i = block * nonces; i < (block + 1) * nonces && i < arguments->nonce_count; i++) {
+        launch->counters->hashes += arguments->version_count;
+        if (launch->is_idle)
+            continue;
         uint32_t nonce = arguments->nonce_first + (uint32_t)i;
         uint32_t words[64] = {[3] = __builtin_bswap32(nonce), [4] = 0x80000000, [15] = 80 * 8};
         memcpy(words, arguments->tail, sizeof arguments->tail);
@@ -43,7 +46,6 @@ bool kernel_run_block(const struct kernel_launch *launch, uint32_t block)
         for (uint32_t version = 0; version < arguments->version_count; version++)
             if (top_word(&launch->table->rows[version], words) <= arguments->threshold)
                 store_hit(launch, (struct kernel_hit){nonce, version});
-        launch->counters->hashes += arguments->version_count;
     }
     return true;
 }

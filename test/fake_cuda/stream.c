@@ -9,7 +9,8 @@
 #include <unistd.h>
 
 enum {
-    STREAM_DEPTH = 16
+    STREAM_DEPTH = 16,
+    IDLE_BLOCK_MICROSECONDS = 3000,
 };
 
 struct operation {
@@ -76,12 +77,15 @@ static CUresult run_kernel(const struct operation *operation)
         .counters = memory_resolve(arguments->counters, sizeof *launch.counters),
         .is_blind = has_fault(variant, "blind"),
         .is_wrong = has_fault(variant, "wrong"),
+        /* Where a test sets the variants' speeds, the machine's load must not. Only the header that
+         * tuning times has no target. */
+        .is_idle = *rig_text(context_gpu(), "slow") && !arguments->tail[2],
     };
     if (!launch.table || !launch.stop || !launch.counters || arguments->table % 16 ||
         !memory_resolve(arguments->hits, arguments->hit_capacity * sizeof(struct kernel_hit)))
         return context_poison(CUDA_ERROR_ILLEGAL_ADDRESS);
 
-    int delay = block_delay(variant);
+    int delay = block_delay(variant) + (launch.is_idle ? IDLE_BLOCK_MICROSECONDS : 0);
     for (unsigned block = 0; block < operation->grid && kernel_run_block(&launch, block); block++)
         usleep((useconds_t)delay);
     if (has_fault(variant, "overflow"))

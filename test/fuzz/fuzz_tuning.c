@@ -1,4 +1,4 @@
-/* Any tuning result is refused, or names a PTX variant for each use, with a usable rate. */
+/* Any tuning result is refused whole, or gives each variant a usable rate or none. */
 #include "common/memory.h"
 #include "cuda/tuning/cache.h"
 #include "test/fuzz/fuzz.h"
@@ -7,23 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void check(const struct card_kernel *kernel, enum tuning_use use, bool is_native)
-{
-    if (tuning_use_of(kernel->variant) != use || (kernel->variant->capability != 0) != is_native ||
-        !isfinite(kernel->hashrate) || kernel->hashrate <= 0)
-        abort();
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *text = memcpy(memory_new(size + 1), data, size);
-    struct tuning_result result;
-    bool is_read = tuning_cache_decode(&result, text);
-    for (enum tuning_use use = 0; is_read && use < TUNING_USES; use++) {
-        check(&result.ptx[use], use, false);
-        if (result.native[use].variant)
-            check(&result.native[use], use, true);
-    }
+    struct tuning_rates rates;
+    bool is_read = tuning_cache_decode(&rates, text);
+    for (size_t i = 0; i < KERNEL_MAX_VARIANTS; i++)
+        if (rates.of[i] != 0 && !(is_read && isfinite(rates.of[i]) && rates.of[i] >= 1))
+            abort();
     free(text);
     return 0;
 }

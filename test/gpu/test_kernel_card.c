@@ -34,7 +34,7 @@ int main(int argc, char **argv)
     int failed = 0;
     for (size_t i = 0; is_ready && i < kernel_variant_count; i++) {
         const struct kernel_variant *variant = &kernel_variants[i];
-        if (!kernel_fits(variant, card.info.capability_major, card.info.capability_minor))
+        if (!card_image(&card, variant))
             continue;
         kernel.variant = variant;
         is_ready = card_load(&card, &kernel, &error);

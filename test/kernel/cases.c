@@ -119,10 +119,11 @@ static void test_a_real_block_is_found_at_the_hardest_threshold(void **state)
 static void test_random_work_gives_exactly_the_reference_hits(void **state)
 {
     struct fixture *fixture = *state;
-    static const uint32_t version_counts[] = {1, 2, 3, 7, 16, 33, 127, 128};
+    static const uint32_t version_counts[] = {1, 2, 3, 16, 127, 128, 1023, 1024};
     for (unsigned turn = 0; turn < 16; turn++) {
         draw_work(fixture);
-        uint32_t versions = version_counts[turn % 8];
+        uint32_t versions = version_counts[turn % 8], most = fixture->launch.variant->max_versions;
+        versions = most > 1 && versions > most ? 7 + turn : versions;
         uint32_t count = 1 + draw(fixture) % (40000 / versions);
         search(fixture, versions, draw(fixture) % (UINT32_MAX - count), count,
                draw(fixture) >> turn);

@@ -12,10 +12,11 @@ PIPES = {
                 "LOP3": 0x012, "PRMT": 0x016, "SHF": 0x019, "IADD": 0x035},
     "multiply": {"IMAD": 0x024, "IMAD.WIDE": 0x025, "VIADD": 0x036},
     "fp32": {"FMUL": 0x020},
-    "fp64": {"DMUL": 0x028},
+    "clmad": {"CLMAD": 0x02c},
 }
 PIPE_OF = {code: pipe for pipe, operations in PIPES.items() for code in operations.values()}
 BRANCH, EXIT, BARRIER, NOP = 0x147, 0x14d, 0x11d, 0x118
+LOCAL_MEMORY = {0x183, 0x187}  # LDL and STL, which a spill needs
 EXECUTABLE = 4  # a section's flag
 
 

@@ -10,16 +10,12 @@ from functools import reduce
 
 
 class Unsupported(Exception):
-    """Another toolkit has chosen an instruction that is not written here."""
+    """The kernel has an instruction that is not written here yet, so it is not tested."""
 
 
-# The bits of the fraction, and the n for which the least subnormal is 2^-n.
-FLOATS = {"f32": (23, 149), "f64": (52, 1074)}
-
-
-def multiply_toward_zero(x, y, kind):
-    """For numbers that are positive, and a product that is finite."""
-    fraction, least = FLOATS[kind]
+def multiply_toward_zero(x, y):
+    """For floats that are positive, and a product that is finite."""
+    fraction, least = 23, 149  # the least subnormal is 2^-149
 
     def split(bits):
         exponent = max(bits >> fraction, 1) - 1
@@ -29,6 +25,10 @@ def multiply_toward_zero(x, y, kind):
     product, shift = x * y, least - x_exponent - y_exponent
     exponent = max(product.bit_length() - shift - fraction - 1, 0) if product else 0
     return (exponent << fraction) + (product >> shift + exponent)
+
+
+def multiply_carryless(x, y):
+    return reduce(operator.xor, (x << bit for bit in range(64) if y >> bit & 1), 0)
 
 
 def look_up(x, y, z, table):
@@ -46,6 +46,9 @@ OPERATIONS = {
     "mov": int, "cvt": int, "cvta.to.global": int, "not": operator.invert, "neg": operator.neg,
     "add": operator.add, "sub": operator.sub, "mul.lo": operator.mul, "mul.wide": operator.mul,
     "mad.lo": lambda x, y, z: x * y + z, "min": min,
+    "mul.rz": multiply_toward_zero,
+    "clmad.lo": lambda x, y, z: multiply_carryless(x, y) ^ z,
+    "clmad.hi": lambda x, y, z: multiply_carryless(x, y) >> 64 ^ z,
     "and": operator.and_, "or": operator.or_, "xor": operator.xor, "lop3": look_up,
     "shl": operator.lshift, "shr": operator.rshift, "prmt": permute,
     "shf.l.wrap": lambda low, high, bits: (high << 32 | low) << bits % 32 >> 32,
@@ -54,6 +57,8 @@ OPERATIONS = {
     "selp": lambda x, y, choice: x if choice else y,
     **{f"setp.{name}": getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")},
 }
+MEMORY = re.compile(r"(ld|st)\..*|atom\.global\.add")
+CONTROL = {"ret", "bra", "bra.uni", "bar.sync", "bar.red.or"}
 INSTRUCTION = re.compile(
     r"(?:@(!?)(%\w+) +)?([a-z][\w.]*?)((?:\.(?:[bsuf]\d+|pred))*)(?:\s+(.*))?;")
 
@@ -74,7 +79,11 @@ class Kernel:
                     re.sub(r"%\w+", lambda name: name[0] + "_" * (name[0] in inner), line)):
                 negated, guard, name, types, operands = parts.groups("")
                 operands = re.findall(r"\{.*?\}|[^,\s]+", operands)
+                if not (name in OPERATIONS or name in CONTROL or MEMORY.fullmatch(name)):
+                    raise Unsupported(line)
                 self.code.append((guard, bool(negated), name, types.split(".")[1:], operands))
+            elif line.endswith(";") and not line.startswith((".", "//")):
+                raise Unsupported(line)
 
     def run(self, memory, block, threads):
         """A barrier's vote counts the threads so far, so thread 0, which decides, goes first."""
@@ -89,12 +98,12 @@ class Thread:
 
     def read(self, operand, kind="u64"):
         if operand[0] == "{":
-            low, high = re.findall(r"%\w+", operand)
-            return self.registers[high] << 32 | self.registers[low]
+            low, high = (self.read(each.strip()) for each in operand[1:-1].split(","))
+            return high << 32 | low
         if operand[0] == "[":
             return sum(map(self.read, operand[1:-1].split("+"))) % 2**64
         value = self.registers[operand] if operand[0] == "%" else int(
-            re.sub("^0[df]", "0x", operand), 0)
+            re.sub("^0f", "0x", operand), 0)
         half = 1 << width(kind) - 1
         return (value + half) % (2 * half) - half if kind[0] == "s" else value % (2 * half)
 
@@ -132,16 +141,11 @@ class Thread:
             elif name == "bar.red.or":
                 self.votes.append(self.read(operands[2]))
                 self.write(operands[0], any(self.votes), 1)
-            elif name.startswith(("ld.", "st.")) or name == "atom.global.add":
+            elif MEMORY.fullmatch(name):
                 self.access(name, width(types[0]), operands)
-            elif name == "mul.rz":
-                factors = (self.read(each, types[0]) for each in operands[1:])
-                self.write(operands[0], multiply_toward_zero(*factors, types[0]), width(types[0]))
-            elif name in OPERATIONS:
+            else:
                 value = OPERATIONS[name](*(self.read(each, types[-1]) for each in operands[1:]))
                 self.write(operands[0], value, width(types[0]) * (2 if "wide" in name else 1))
-            else:
-                raise Unsupported(name)
 
 
 def width(kind):

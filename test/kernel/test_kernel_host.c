@@ -16,7 +16,7 @@ int main(void)
 {
     int failed = 0;
     for (size_t i = 0; i < kernel_variant_count; i++)
-        if (!kernel_variants[i].capability)
+        if (kernel_variants[i].kind != KERNEL_MACHINE_CODE)
             failed += run_kernel_cases(&kernel_variants[i]);
     return failed != 0;
 }

@@ -6,9 +6,8 @@ from fractions import Fraction
 
 import pytest
 
-from kernel import ptx
+from kernel import images, ptx
 from support import chain
-from support.program import BUILD
 
 PRIMES = [n for n in range(2, 312) if all(n % d for d in range(2, n))]
 CONSTANTS = [int(p ** (1 / 3) % 1 * 2**32) for p in PRIMES]
@@ -51,15 +50,12 @@ def launch(kernel, headers, first, count, threshold, block, threads, stop=7):
     assert len(arguments) == kernel.parameter_size
     memory = bytearray(arguments.ljust(TABLE, b"\0") + rows)
     struct.pack_into("<I", memory, STOP, stop)
-    try:
-        kernel.run(memory, block, threads)
-    except ptx.Unsupported as name:
-        pytest.skip(f"the interpreter lacks the instruction {name}")
+    kernel.run(memory, block, threads)
     hashes, hits = struct.unpack_from("<2Q", memory, COUNTERS)
     return hashes, set(struct.iter_unpack("<2I", memory[HITS:HITS + 8 * hits]))
 
 
-@pytest.fixture(params=sorted((BUILD / "cuda/kernel").glob("*.ptx")), ids=lambda path: path.stem)
+@pytest.fixture(scope="module", params=images.files("*.ptx"), ids=lambda path: path.stem)
 def variant(request):
     """The kernel, the versions to give it, and the nonces that it takes a thread."""
     many = request.param.stem.endswith("_many")
@@ -90,14 +86,24 @@ def test_a_later_generation_stops_a_block(variant):
     assert launch(variant[0], [bytes(76)], 0, 2, 2**32 - 1, 0, [0, 1], stop=8) == (0, set())
 
 
-@pytest.mark.parametrize("kind, layouts, one", [("f32", "fI", 127), ("f64", "dQ", 1023)])
-def test_the_interpreter_multiplies_toward_zero(kind, layouts, one):
-    def value(bits):
-        return Fraction(struct.unpack(layouts[0], struct.pack(layouts[1], bits))[0])
+@pytest.mark.parametrize("line", ["popc.b32 %r1, %r2;", "@%p1 popc.b32 %r1, %r2;", "?;"])
+def test_an_unknown_instruction_is_a_failure_even_where_no_test_reaches_it(line):
+    with pytest.raises(ptx.Unsupported):
+        ptx.Kernel(f".maxntid 1\nk_param_0[8]\nret;\n{line}\n")
 
-    chance, fraction = random.Random(1), ptx.FLOATS[kind][0]
+
+def test_the_interpreter_multiplies_without_carries():
+    assert ptx.multiply_carryless(0b111, 0b101) == 0b11011
+    assert ptx.OPERATIONS["clmad.hi"](3 << 62, 3 << 62, 1) == 5 << 60 | 1
+
+
+def test_the_interpreter_multiplies_toward_zero():
+    def value(bits):
+        return Fraction(struct.unpack("f", struct.pack("I", bits))[0])
+
+    chance = random.Random(1)
     for _ in range(2000):
-        x = chance.getrandbits(chance.randrange(1, ptx.width(kind) - 2))
-        y = chance.randrange(one - 23, one + 27) << fraction | chance.getrandbits(fraction)
-        product = ptx.multiply_toward_zero(x, y, kind)
+        x = chance.getrandbits(chance.randrange(1, 30))
+        y = chance.randrange(104, 154) << 23 | chance.getrandbits(23)
+        product = ptx.multiply_toward_zero(x, y)
         assert value(product) <= value(x) * value(y) < value(product + 1)

@@ -18,13 +18,13 @@ def run(command, *arguments):
 
 
 def build(variant, schedule, folder):
-    return run("native_build", variant, BUILT / f"{variant}.blank", schedule, folder / "cubin")
+    return run("native_build", variant, schedule, folder / "cubin")
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_a_schedule_gives_the_same_module_each_time(variant, tmp_path):
     assert build(variant, SOURCE / f"{variant}.schedule", tmp_path).returncode == 0
-    assert (tmp_path / "cubin").read_bytes() == (BUILT / f"{variant}.cubin").read_bytes()
+    assert (tmp_path / "cubin").read_bytes() == (BUILD / f"cuda/kernel/{variant}.cubin").read_bytes()
 
 
 @pytest.mark.parametrize("variant", VARIANTS)

@@ -1,5 +1,6 @@
 /* The machine code that is shipped, checked from its bits: for hazards, and with the kernel's cases
  * in an interpreter. Faults are planted in it to show that each check can fail. */
+#include "cuda/native/encoding.h"
 #include "test/native/hazards.h"
 #include "test/native/interpreter.h"
 
@@ -171,6 +172,31 @@ void test_a_bit_that_is_not_understood_is_refused(void **)
         assert_true(hits_of(with_field(index, 100, 1, 1)).empty());
 }
 
+bool is_refused(const native::instruction &in, const char *reason)
+{
+    try {
+        native::encode({in});
+    } catch (const std::range_error &fault) {
+        return strstr(fault.what(), reason);
+    }
+    return false;
+}
+
+void test_the_encoder_refuses_an_operand_that_does_not_fit(void **)
+{
+    using native::immediate, native::reg, native::uniform;
+    assert_false(is_refused({native::IADD3, reg(254), {reg(1), uniform(63), reg(3)}}, ""));
+    assert_true(
+        is_refused({native::IADD3, reg(256), {reg(1), reg(2), reg(3)}}, "256 does not fit"));
+    assert_true(is_refused({native::IADD3, reg(0), {reg(1), uniform(64)}}, "64 does not fit"));
+    assert_true(is_refused({native::IADD3, reg(0), {immediate(1), reg(2)}}, "only slot b"));
+    assert_true(is_refused({native::LOP3, reg(0), {reg(1), reg(2), reg(3)}, 256}, "does not fit"));
+    assert_true(is_refused({native::CLMAD, reg(0), {reg(3), uniform(16)}}, "3 is not aligned"));
+    native::instruction late;
+    late.control.stall = 16;
+    assert_true(is_refused(late, "cannot encode NOP: 16 does not fit"));
+}
+
 } // namespace
 
 void trial_run(struct trial *trial)
@@ -196,11 +222,14 @@ int main()
         cmocka_unit_test(test_a_wrong_bit_in_the_hash_gives_other_hits),
         cmocka_unit_test(test_a_bit_that_is_not_understood_is_refused),
     };
-    int failed = 0;
+    const CMUnitTest encoder[] = {
+        cmocka_unit_test(test_the_encoder_refuses_an_operand_that_does_not_fit)};
+    int failed = cmocka_run_group_tests(encoder, nullptr, nullptr);
     for (variant = kernel_variants; variant < kernel_variants + kernel_variant_count; variant++) {
-        if (!variant->capability)
+        if (variant->kind != KERNEL_MACHINE_CODE)
             continue;
-        shipped = read_module(variant->image, variant->image_size);
+        const kernel_image *image = kernel_find_image(variant, 9, 0, 12000);
+        shipped = read_module(image->start, size_t(image->end - image->start));
         code = decode(shipped.code);
         failed += cmocka_run_group_tests_name(variant->name, tests, nullptr, nullptr);
         failed += run_kernel_cases(variant);

@@ -2,6 +2,7 @@
 
 import ctypes.util
 import json
+import re
 
 import pytest
 
@@ -65,7 +66,7 @@ def test_gpus_are_listed_in_the_order_of_nvidia_smi(hashwarp, nvml):
     assert [(d["index"], d["uuid"], d["pci_address"]) for d in devices] == [
         (i, uuid(i), f"0000:0{i + 1}:00.0") for i in range(3)]
     text = hashwarp.run("devices").stdout
-    assert "gpu1: Odd ?[31m? name" in text and "compute capability 8.0" in text
+    assert "gpu1: Odd ?[31m? name" in text and "compute capability 7.0" in text
 
 
 def test_mig_instances_are_chosen_by_their_names_and_have_their_card_s_sensors(hashwarp):
@@ -141,15 +142,58 @@ def bench_variant(hashwarp):
 
 @pytest.mark.not_sanitized(reason="it waits for slow variants, in code that the next test runs")
 def test_the_fastest_variant_is_chosen_and_remembered_until_the_driver_changes(hashwarp):
-    gpus = FakeGpus(hashwarp, slow="many", fast="integer_many", delay=400_000)
+    gpus = FakeGpus(hashwarp, slow="many", fast="integer_many", delay=150_000)
     assert bench_variant(hashwarp) == ("integer_many", True)
-    gpus.set(fast="fp64_many", delay=0)
+    gpus.set(fast="fp32_many", delay=0)
     assert bench_variant(hashwarp) == ("integer_many", False)
-    gpus.set(cuda_version=99000, delay=400_000)
-    assert bench_variant(hashwarp) == ("fp64_many", True)
+    gpus.set(cuda_version=99000, delay=150_000)
+    assert bench_variant(hashwarp) == ("fp32_many", True)
     gpus.set(fast="integer_many")
     assert "with version rolling: integer_many" in hashwarp.run("tune", "--seconds", 1).stdout
     assert bench_variant(hashwarp) == ("integer_many", False)
+
+
+def timed_variants(hashwarp):
+    return set(re.findall(r"(\w+)_many \d", next(hashwarp.folder.glob("hashwarp/tuning-*"))
+                          .read_text()))
+
+
+def test_a_start_does_not_load_more_carryless_variants_once_one_is_slow(hashwarp):
+    FakeGpus(hashwarp, major=8, cuda_version=13030, slow="clmad24", delay=150_000,
+             faulty="clmad32", jit_error=218)
+    done = hashwarp.run("bench", "--json", "--seconds", 1)
+    assert "clmad" not in json.loads(done.stdout)["devices"][0]["variant"]
+    assert timed_variants(hashwarp) == {"integer", "fp32", "plain", "clmad24"}
+    assert "left out" not in done.stderr
+
+
+@pytest.mark.parametrize("major, cuda_version, brings", [
+    (7, 12000, False), (8, 12080, True), (12, 12080, True), (8, 13030, False), (9, 12000, False)])
+def test_devices_says_where_a_newer_driver_would_be_faster(hashwarp, major, cuda_version, brings):
+    """Machine code needs no newer driver, and a card before Ampere has no use for one."""
+    gpus = FakeGpus(hashwarp, major=major, cuda_version=cuda_version)
+    wanted = json.loads(hashwarp.run("devices", "--json").stdout)["devices"][0][
+        "faster_cuda_version"]
+    assert wanted in (("13.0", "13.3") if brings else (None,))
+    assert (f"a driver for CUDA {wanted} or later" in hashwarp.run("devices").stdout) == brings
+    if major == 12:
+        gpus.set(cuda_version=13000 + 10 * int(wanted[-1]), delay=0)
+        timed = hashwarp.run("tune", "--seconds", 1).stdout
+        assert "  clmad40_one" in timed and "warning" not in timed
+
+
+def test_tune_prints_a_report_with_every_variant_and_without_the_uuid(hashwarp):
+    FakeGpus(hashwarp, faulty="plain_one", jit_error=218, delay=0)
+    done = hashwarp.run("tune", "--json", "--seconds", 1)
+    report = json.loads(done.stdout)
+    device, = report["devices"]
+    assert report["build"]["version"] in hashwarp.run("--version").stdout
+    assert (device["name"], device["driver"], device["error"]) == ("Fake GPU", "999.1", None)
+    rates = {each["name"]: each["hashrate"] for each in device["variants"]}
+    assert list(rates) == ["integer_many", "integer_one", "fp32_many", "fp32_one", "plain_many"]
+    assert rates[device["chosen_without"]] == max(rates["integer_one"], rates["fp32_one"])
+    assert device["chosen_with_version_rolling"].endswith("_many")
+    assert "plain_one is left out" in device["warnings"][0] and uuid(0) not in done.stdout
 
 
 def test_a_corrupt_or_unwritable_cache_does_not_stop_mining(hashwarp):

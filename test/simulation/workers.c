@@ -76,10 +76,10 @@ static void remember(const struct work *work)
     world.works++;
 }
 
-static void *start(void *context, const char *uuid, unsigned threads,
+static void *start(void *context, const char *uuid, unsigned threads, uint32_t left_out,
                    const struct worker_listener *listener, int *pid, struct error *error)
 {
-    (void)context, (void)threads, (void)error;
+    (void)context, (void)threads, (void)left_out, (void)error;
     struct virtual_gpu *gpu = &world.gpus[uuid[0] - '0'];
     assert_null(gpu->worker);
     assert_false(gpu->is_given_up);

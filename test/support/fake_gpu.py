@@ -1,5 +1,7 @@
 """Sets up the fake driver of test/fake_cuda for the commands that a `Program` runs."""
 
+import re
+
 import pytest
 
 from .program import BUILD
@@ -10,6 +12,13 @@ DIFFICULTY = 2**-17  # suits the fake's speed
 
 def uuid(gpu):
     return "GPU-" + "-".join(f"{gpu:02x}" * size for size in (4, 2, 2, 2, 6))
+
+
+def store_rates(path, **rates):
+    """Rewrites a tuning file, since the fake's even speeds would leave the winners to chance."""
+    path.write_text(re.sub(r"(?m)^(\w+_(?:many|one)) \d+$",
+                           lambda line: f"{line[1]} {rates.get(line[1], 100_000)}",
+                           path.read_text()))
 
 
 class FakeGpus:

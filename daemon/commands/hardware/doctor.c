@@ -141,7 +141,7 @@ static bool check_worker(struct checks *checks, const char *uuid, unsigned threa
                          unsigned heat_limit, struct error *finding)
 {
     struct child child;
-    if (!(*uuid ? child_start_gpu(&child, uuid, "", finding)
+    if (!(*uuid ? child_start_gpu(&child, uuid, "", 0, finding)
                 : child_start_cpu(&child, threads, finding)))
         return false;
     struct message message = {0};

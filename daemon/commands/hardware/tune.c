@@ -1,35 +1,71 @@
 /* `hashwarp tune`: times the kernel's variants at length, and stores the winners. */
+#include "common/release.h"
 #include "common/text/units.h"
 #include "daemon/commands/command.h"
 #include "daemon/mining/devices/process/child.h"
 #include "daemon/service/control/client.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
     DEFAULT_SECONDS = 20 /* the card warms up meanwhile, so the winners are those of a long run */
 };
 
-static bool follow(int descriptor, unsigned seconds, struct error *error)
+/* Adds what a worker's message tells to the GPU's `result`, and to the text unless that is NULL. */
+static void take_message(json_t *result, FILE *text, const struct message *message)
 {
-    static const char *const uses[] = {"with version rolling", "without"};
-    for (size_t winners = 0; winners < 2;) {
+    const struct speed *speed = &message->speed;
+    if (message->type == MESSAGE_WARNING) {
+        json_array_append_new(json_object_get(result, "warnings"), json_string(message->text));
+        if (text)
+            fprintf(text, "  warning: %s\n", message->text);
+    } else if (message->type == MESSAGE_TIMING) {
+        bool has_power = isfinite(speed->power);
+        json_array_append_new(json_object_get(result, "variants"),
+                              json_pack("{ss sf so}", "name", speed->variant, "hashrate",
+                                        round(speed->hashrate), "power",
+                                        has_power ? json_real(round(speed->power)) : json_null()));
+        if (text && has_power)
+            fprintf(text, "  %-14s %11s %5.0f W\n", speed->variant,
+                    units_rate(speed->hashrate).text, speed->power);
+        else if (text)
+            fprintf(text, "  %-14s %11s\n", speed->variant, units_rate(speed->hashrate).text);
+    } else if (message->type == MESSAGE_READY) {
+        bool is_first = json_is_null(json_object_get(result, "chosen_with_version_rolling"));
+        json_object_set_new(result, is_first ? "chosen_with_version_rolling" : "chosen_without",
+                            json_string(speed->variant));
+        if (text)
+            fprintf(text, "  chosen %s: %s\n", is_first ? "with version rolling" : "without",
+                    speed->variant);
+    }
+}
+
+static bool follow(json_t *result, FILE *text, int descriptor, unsigned seconds,
+                   struct error *error)
+{
+    while (json_is_null(json_object_get(result, "chosen_without"))) {
         struct message message;
-        enum message_result result =
+        enum message_result received =
             message_receive(descriptor, &message, CHILD_START_TIME + (double)seconds, error);
-        if (result != MESSAGE_RECEIVED)
-            return error_set(error, "the worker %s", result == MESSAGE_NONE ? "hung" : "crashed");
+        if (received != MESSAGE_RECEIVED)
+            return error_set(error, "the worker %s", received == MESSAGE_NONE ? "hung" : "crashed");
         if (message.type == MESSAGE_FAILED)
             return error_set(error, "%s", message.text);
-        if (message.type == MESSAGE_WARNING)
-            printf("  warning: %s\n", message.text);
-        if (message.type == MESSAGE_TIMING)
-            printf("  %-14s %11s\n", message.speed.variant,
-                   units_rate(message.speed.hashrate).text);
-        if (message.type == MESSAGE_READY)
-            printf("  chosen %s: %s\n", uses[winners++], message.speed.variant);
+        take_message(result, text, &message);
     }
     return true;
+}
+
+/* The result is meant to be pasted into a public report, so it does not name the card's UUID. */
+static json_t *new_result(const struct gpu_info *gpu)
+{
+    return json_pack(
+        "{si ss so si ss so s[] sn sn s[] sn}", "index", gpu->index, "name", gpu->name,
+        "compute_capability", json_sprintf("%u.%u", gpu->capability_major, gpu->capability_minor),
+        "multiprocessors", gpu->multiprocessors, "driver", gpu->driver, "cuda_version",
+        json_sprintf("%u.%u", gpu->cuda_version / 1000, gpu->cuda_version % 1000 / 10), "variants",
+        "chosen_with_version_rolling", "chosen_without", "warnings", "error");
 }
 
 /* Timings that share the card with a miner would choose a variant by chance. */
@@ -50,6 +86,21 @@ static bool check_unused(const struct gpu_info *gpu, struct error *error)
                      gpu->index);
 }
 
+static bool tune_gpu(json_t *result, FILE *text, const struct gpu_info *gpu, const char *state_dir,
+                     unsigned seconds, struct error *error)
+{
+    if (!check_unused(gpu, error))
+        return false;
+    if (text)
+        fprintf(text, "gpu%u: %s, for %u s\n", gpu->index, gpu->name, seconds);
+    fflush(stdout);
+    struct child child;
+    bool is_tuned = child_start_tune(&child, gpu->uuid, state_dir, seconds, error) &&
+                    follow(result, text, child.descriptor, seconds, error);
+    child_stop(&child);
+    return is_tuned;
+}
+
 static enum exit_status tune(const struct options *options)
 {
     enum exit_status status = EXIT_DONE;
@@ -61,21 +112,23 @@ static enum exit_status tune(const struct options *options)
     if (!inventory_take(&gpus, &config->gpus, &error) || !gpus.count)
         status = command_fail(EXIT_NO_DEVICE, "%s", error.message);
     unsigned seconds = options->seconds ? (unsigned)options->seconds : DEFAULT_SECONDS;
+    json_t *results = json_array();
     for (const struct gpu_info *gpu = gpus.gpus; gpu < gpus.gpus + gpus.count; gpu++) {
-        if (!check_unused(gpu, &error)) {
+        json_t *result = new_result(gpu);
+        if (!tune_gpu(result, options->json ? NULL : stdout, gpu, config->state_dir, seconds,
+                      &error)) {
+            json_object_set_new(result, "error", json_string(error.message));
             status = command_fail(EXIT_FAILED, "gpu%u: %s", gpu->index, error.message);
-            continue;
         }
-        printf("gpu%u: %s, for %u s\n", gpu->index, gpu->name, seconds);
-        fflush(stdout);
-        struct child child;
-        if (!child_start_tune(&child, gpu->uuid, config->state_dir, seconds, &error) ||
-            !follow(child.descriptor, seconds, &error))
-            status = command_fail(EXIT_FAILED, "gpu%u: %s", gpu->index, error.message);
-        child_stop(&child);
+        json_array_append_new(results, result);
     }
-    if (status == EXIT_DONE)
+    if (options->json)
+        command_print_json(json_pack("{si s{ss ss} si sO}", "format", 1, "build", "version",
+                                     HASHWARP_VERSION, "cuda_toolkit", HASHWARP_TOOLKIT, "seconds",
+                                     seconds, "devices", results));
+    else if (status == EXIT_DONE)
         printf("stored in %s; a worker reads it when it starts\n", config->state_dir);
+    json_decref(results);
     config_free(config);
     return status;
 }
@@ -83,6 +136,6 @@ static enum exit_status tune(const struct options *options)
 const struct command command_tune = {
     .name = "tune",
     .summary = "time the kernel's variants on each GPU, and store the fastest",
-    .flags = FLAG_CONFIG | FLAG_DEVICES | FLAG_STATE_DIR | FLAG_SECONDS,
+    .flags = FLAG_CONFIG | FLAG_DEVICES | FLAG_STATE_DIR | FLAG_SECONDS | FLAG_JSON,
     .run = tune,
 };

@@ -120,6 +120,7 @@ static void on_ready(struct device *device, const struct speed *speed, double no
     enter(device, DEVICE_READY, now);
     device->was_ever_ready = true;
     device->wrong_score = 0;
+    kernel_trouble_ready(&device->kernel_trouble);
     memcpy(device->variant, speed->variant, sizeof device->variant);
     PUBLISH(now, device->has_failed ? EVENT_DEVICE_RECOVERED : EVENT_DEVICE_READY, device->queue.id,
             .device = {device->plan.gpu.name, speed->variant, speed->hashrate});
@@ -179,6 +180,8 @@ static void on_message(void *context, const struct message *message, double now)
         on_ready(device, &message->speed, now);
     } else if (message->type == MESSAGE_VARIANT) {
         memcpy(device->variant, message->speed.variant, sizeof device->variant);
+    } else if (message->type == MESSAGE_LEFT_OUT) {
+        kernel_trouble_add(&device->kernel_trouble, &message->left_out, now);
     } else if (message->type == MESSAGE_SENSORS) {
         device->sensors = message->sensors;
         device->sensors_time = now;
@@ -229,7 +232,7 @@ struct device *device_new(const struct device_plan *plan, struct scheduler *sche
 static void forgive(struct device *device, double now)
 {
     device->strikes = 0;
-    device->start_at = now;
+    device->start_at = device->kernel_trouble.retry_at = now;
 }
 
 void device_replan(struct device *device, const struct device_plan *plan, double now)
@@ -260,7 +263,8 @@ static void start(struct device *device, double now)
     struct error error;
     device->starts++;
     device->worker = device->launcher->start(device->launcher->context, device->plan.gpu.uuid,
-                                             device->plan.threads, &listener, &device->pid, &error);
+                                             device->plan.threads, device->kernel_trouble.left_out,
+                                             &listener, &device->pid, &error);
     if (device->worker)
         enter(device, DEVICE_STARTING, now);
     else
@@ -315,6 +319,9 @@ void device_tick(struct device *device, double now)
         device->sensors = no_sensors;
     check_heat(device, now);
 
+    /* Only a new process is safe from what a failed variant has left behind. */
+    if (device->phase == DEVICE_READY && kernel_trouble_retry(&device->kernel_trouble, now))
+        enter(device, DEVICE_WAITING, now);
     if (device->phase == DEVICE_READY)
         watch_work(device, now);
     else if (device->phase != DEVICE_STARTING && device->worker)
@@ -361,6 +368,7 @@ void device_describe(const struct device *device, struct device_snapshot *out, d
         .failure_age = now - device->failed_at,
         .hardware_error_age = now - device->erred_at,
         .retry_in = fmax(device->start_at - now, 0),
+        .kernel_retry_in = fmax(device->kernel_trouble.retry_at - now, 0),
         .paused_until = device->is_paused && isfinite(device->resume_at)
                             ? clock_unix() + device->resume_at - now
                             : NAN,
@@ -381,6 +389,8 @@ void device_describe(const struct device *device, struct device_snapshot *out, d
     memcpy(out->uuid, gpu->uuid, sizeof out->uuid);
     memcpy(out->variant, device->variant, sizeof out->variant);
     text_copy(out->failure, sizeof out->failure, device->reason.message);
+    text_copy(out->kernel_failure, sizeof out->kernel_failure,
+              device->kernel_trouble.reason.message);
     heat_limit_describe(&device->heat, &device->plan.limits, out->heat, sizeof out->heat);
     if (device->has_failed)
         memcpy(out->reason, out->failure, sizeof out->reason);

@@ -4,6 +4,7 @@
 #include "daemon/mining/devices/device_snapshot.h"
 #include "daemon/mining/devices/energy_meter.h"
 #include "daemon/mining/devices/heat_limit.h"
+#include "daemon/mining/devices/kernel_trouble.h"
 #include "daemon/mining/devices/launcher.h"
 #include "daemon/mining/scheduler.h"
 
@@ -46,6 +47,7 @@ struct device {
     struct error told; /* the reason that was published when it was parked, or "" */
 
     char variant[VARIANT_NAME_SIZE];
+    struct kernel_trouble kernel_trouble;
     struct sensors sensors;
     double sensors_time;
     struct heat_limit heat;
@@ -63,7 +65,8 @@ struct device *device_new(const struct device_plan *plan, struct scheduler *sche
  * if the number of CPU threads changes. */
 void device_replan(struct device *device, const struct device_plan *plan, double now);
 
-/* Pauses or resumes the device. Resuming also gives a parked device another chance. */
+/* Pauses or resumes the device. Resuming also gives another chance to a device that is parked, and
+ * to a kernel that is left out. */
 void device_pause(struct device *device, bool is_paused, double now);
 
 /* Ends the worker. Keep ticking until it is gone. device_replan brings the device back. */

@@ -18,6 +18,8 @@ struct device_snapshot {
     char heat[REASON_SIZE];    /* why it rests, or why its heat limit is not kept; or "" */
     double failure_age, hardware_error_age; /* of the latest of each */
     double retry_in;                        /* after a failure; infinite if retrying is of no use */
+    char kernel_failure[REASON_SIZE];       /* which variant is left out, and why; or "" */
+    double kernel_retry_in;
     char name[DEVICE_NAME_SIZE], uuid[DEVICE_UUID_SIZE], variant[VARIANT_NAME_SIZE];
     double paused_until; /* Unix; NAN unless a pause ends by itself */
     int pid;             /* 0 without a process */

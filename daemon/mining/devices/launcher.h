@@ -15,9 +15,10 @@ struct worker_listener {
 struct launcher {
     void *context;
 
-    /* Starts a worker for the GPU of this UUID or, if that is "", for `threads` of the CPU. It
-     * returns the worker and sets `pid`, or returns NULL. */
-    void *(*start)(void *context, const char *uuid, unsigned threads,
+    /* Starts a worker for the GPU of this UUID or, if that is "", for `threads` of the CPU. A GPU's
+     * worker does not run the variants in `left_out` (see struct left_out). It returns the worker
+     * and sets `pid`, or returns NULL. */
+    void *(*start)(void *context, const char *uuid, unsigned threads, uint32_t left_out,
                    const struct worker_listener *listener, int *pid, struct error *error);
 
     /* Sends without waiting. A failure shows later, as `lost` or as silence. */

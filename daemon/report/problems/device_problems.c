@@ -68,6 +68,20 @@ static bool computes_wrongly(const struct snapshot *snapshot, size_t index, stru
            problem_advice(out, "undo any overclocking, and check the cooling and the power supply");
 }
 
+static bool lacks_kernel(const struct snapshot *snapshot, size_t index, struct problem *out)
+{
+    const struct device_snapshot *device = &snapshot->devices[index];
+    if (!device->usable || !*device->kernel_failure)
+        return false;
+    problem_cause(out, "%s", device->kernel_failure);
+    if (device->kernel_retry_in < 1)
+        return problem_advice(out, "that kernel is being tried again");
+    return problem_advice(out,
+                          "it mines with the next fastest; that kernel is tried again in %s, or at "
+                          "\"hashwarp resume\"",
+                          units_duration(round(device->kernel_retry_in)).text);
+}
+
 static const struct problem_ending device_recovered = {"device_recovered", "works again"};
 static const struct problem_ending device_cooled = {"device_cooled", "is cool enough again"};
 
@@ -81,6 +95,8 @@ static const struct problem_kind kinds[] = {
     {"device_hot", "is too hot", SEVERITY_WARNING, is_hot, .telling = TELL_ADVICE,
      .ending = &device_cooled},
     {"sensor_lost", "has no heat limit", SEVERITY_WARNING, lacks_sensor, .telling = TELL_ADVICE},
+    {"kernel_left_out", "may be below its best speed", SEVERITY_WARNING, lacks_kernel,
+     .telling = TELL_ADVICE},
     {"hardware_errors", "gave wrong results", SEVERITY_WARNING, computes_wrongly,
      .telling = TELL_ADVICE},
 };

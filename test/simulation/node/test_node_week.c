@@ -29,10 +29,10 @@ static uint64_t pick(uint64_t choices)
     return unit_random(&node.random) % choices;
 }
 
-static void *start_worker(void *context, const char *uuid, unsigned threads,
+static void *start_worker(void *context, const char *uuid, unsigned threads, uint32_t left_out,
                           const struct worker_listener *listener, int *pid, struct error *error)
 {
-    (void)context, (void)uuid, (void)threads, (void)error;
+    (void)context, (void)uuid, (void)threads, (void)left_out, (void)error;
     *pid = 1;
     world.worker = *listener;
     return &world;

@@ -26,7 +26,7 @@ static void test_a_small_job_is_used_up_exactly_and_never_wraps(void **state)
 {
     (void)state;
     struct job job = {.version = 0x20002000,
-                      .version_mask = 0x00ff2000,
+                      .version_mask = 0x07ff2000,
                       .time = 100,
                       .time_span = 2,
                       .coinbase = (const uint8_t[8]){0},
@@ -38,12 +38,13 @@ static void test_a_small_job_is_used_up_exactly_and_never_wraps(void **state)
     struct claim claim;
     for (uint32_t last_time = 100; claim_all(allocator, &job, 0, &claim); last_time = claim.time) {
         assert_in_range(claim.time, last_time, 102);
-        bool *place = &seen[claim.time - 100][claim.extranonce[0]][claim.work.version_first / 128];
+        bool *place = &seen[claim.time - 100][claim.extranonce[0]]
+                           [claim.work.version_first / WORK_MAX_VERSIONS];
         assert_false(*place);
         *place = true;
         hashes += (double)work_hashes(&claim.work);
     }
-    assert_true(hashes == 3 * 256 * 256 * 0x1p32);
+    assert_true(hashes == 3 * 256 * 2048 * 0x1p32);
     job.token++;
     assert_false(claim_all(allocator, &job, 0, &claim));
     free(allocator);

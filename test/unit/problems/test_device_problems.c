@@ -48,6 +48,12 @@ static void compute_wrongly(struct snapshot *snapshot)
     snapshot->devices[0].hardware_errors = 3;
 }
 
+static void lose_kernel(struct snapshot *snapshot)
+{
+    snprintf(snapshot->devices[0].kernel_failure, REASON_SIZE, "kernel sm90_many is left out");
+    snapshot->devices[0].kernel_retry_in = 42;
+}
+
 static void test_each_kind_of_device_problem_is_shown_and_ends(void **state)
 {
     (void)state;
@@ -58,6 +64,7 @@ static void test_each_kind_of_device_problem_is_shown_and_ends(void **state)
         {"device_restarted", restart, "gpu1", SEVERITY_WARNING, "hung", "works again"},
         {"device_hot", overheat, "gpu0", SEVERITY_WARNING, "85 C", "fans"},
         {"sensor_lost", lose_sensor, "gpu0", SEVERITY_WARNING, "85 C", "nvidia-smi"},
+        {"kernel_left_out", lose_kernel, "gpu0", SEVERITY_WARNING, "sm90_many", "again in 42 s"},
         {"hardware_errors", compute_wrongly, "gpu0", SEVERITY_WARNING, "3 of its hits",
          "overclocking"},
     };

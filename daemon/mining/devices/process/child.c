@@ -55,10 +55,12 @@ bool child_start_list(struct child *out, struct error *error)
     return start(out, "list", NULL, NULL, NULL, error);
 }
 
-bool child_start_gpu(struct child *out, const char *uuid, const char *state_dir,
+bool child_start_gpu(struct child *out, const char *uuid, const char *state_dir, uint32_t left_out,
                      struct error *error)
 {
-    return start(out, "gpu", uuid, state_dir, NULL, error);
+    char number[16];
+    snprintf(number, sizeof number, "%u", left_out);
+    return start(out, "gpu", uuid, state_dir, number, error);
 }
 
 bool child_start_tune(struct child *out, const char *uuid, const char *state_dir, unsigned seconds,

@@ -3,6 +3,7 @@
 
 #include "common/error.h"
 
+#include <stdint.h>
 #include <sys/types.h>
 
 enum {
@@ -17,7 +18,7 @@ struct child {
 /* Each of these starts a process in one role of daemon/commands/worker.c. The process is killed
  * when the calling thread ends. */
 bool child_start_list(struct child *out, struct error *error);
-bool child_start_gpu(struct child *out, const char *uuid, const char *state_dir,
+bool child_start_gpu(struct child *out, const char *uuid, const char *state_dir, uint32_t left_out,
                      struct error *error);
 bool child_start_tune(struct child *out, const char *uuid, const char *state_dir, unsigned seconds,
                       struct error *error);

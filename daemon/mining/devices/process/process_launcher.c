@@ -50,12 +50,12 @@ static void on_readable(uv_poll_t *poll, int status, int events)
     }
 }
 
-static void *start(void *context, const char *uuid, unsigned threads,
+static void *start(void *context, const char *uuid, unsigned threads, uint32_t left_out,
                    const struct worker_listener *listener, int *pid, struct error *error)
 {
     const struct process_launcher_setup *setup = context;
     struct child child;
-    if (!(*uuid ? child_start_gpu(&child, uuid, setup->state_dir, error)
+    if (!(*uuid ? child_start_gpu(&child, uuid, setup->state_dir, left_out, error)
                 : child_start_cpu(&child, threads, error)))
         return NULL;
     struct worker_process *process = memory_new(sizeof *process);
