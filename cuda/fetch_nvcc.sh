@@ -1,9 +1,11 @@
-# The part of ./dev that gets nvcc for a machine with an NVIDIA driver and no CUDA toolkit.
+# The part of ./dev that gets nvcc, and a recent ptxas, for a machine with an NVIDIA driver.
 # It shares variables with that script, which shellcheck cannot see from here.
 # shellcheck shell=bash disable=SC2034,SC2154
 
 # The PTX is made portable whatever compiles it, so this is simply the release that is tested.
 conda_packages=(cuda-nvcc-impl cuda-version=13.0)
+# Its ptxas is the first that knows carry-less multiplication.
+ptxas_package=cuda-nvcc-tools=13.3
 cuda_folder=$PWD/build-cuda
 micromamba_url=https://micro.mamba.pm/api/micromamba/linux-64/latest
 
@@ -11,9 +13,18 @@ is_usable_nvcc() {
     [[ $("$1" --version 2>/dev/null) =~ release\ ([0-9]+) ]] && ((BASH_REMATCH[1] >= 12))
 }
 
-# Succeeds if CMake has a usable nvcc, or will find one. It takes the first of these places.
+is_recent_ptxas() {
+    [[ $("$1" --version 2>/dev/null) =~ release\ 13\.([0-9]+) ]] && ((BASH_REMATCH[1] >= 3))
+}
+
+# Their own installers make these shell functions, and name the programs in the variables.
+find_conda() {
+    command -v micromamba mamba conda "${MAMBA_EXE:-}" "${CONDA_EXE:-}" | head -n 1
+}
+
+# Succeeds if CMake has a usable nvcc, or will find one. It takes the first of these places, and
+# leaves that in $nvcc.
 has_toolkit() {
-    local nvcc
     for nvcc in "$(sed -n 's/^HASHWARP_NVCC:[A-Z]*=//p' build/CMakeCache.txt 2>/dev/null)" \
         "${CUDAToolkit_ROOT:+$CUDAToolkit_ROOT/bin/nvcc}" "${CUDA_PATH:+$CUDA_PATH/bin/nvcc}" \
         "$(command -v nvcc)" /usr/local/cuda/bin/nvcc /opt/cuda/bin/nvcc; do
@@ -84,8 +95,7 @@ provide_nvcc() {
     fi
     fetch_from_distribution && return
     [[ $1 == auto ]] || again+=" --fetch-cuda"
-    # Their own installers make these shell functions, and name the programs in the variables.
-    conda=$(command -v micromamba mamba conda "${MAMBA_EXE:-}" "${CONDA_EXE:-}" | head -n 1)
+    conda=$(find_conda)
     if [[ -z $conda ]]; then
         cuda_advice="fetching nvcc needs micromamba, mamba or conda. To fix that:
     curl -Ls $micromamba_url | ${as_root[*]:+sudo }tar -xjC /usr/local bin/micromamba && $again"
@@ -93,4 +103,42 @@ provide_nvcc() {
     fi
     cuda_advice="nvcc could not be fetched from conda-forge. To try again: $again"
     fetch_from_conda_forge "$conda"
+}
+
+has_fetched_ptxas() {
+    [[ ! -e $cuda_folder/ptxas-downloads ]] && is_recent_ptxas "$cuda_folder/ptxas/bin/ptxas"
+}
+
+# ptxas needs none of the packages that its own depends on. A package that is given by its address
+# is installed without them.
+fetch_ptxas() {
+    say "fetching ptxas ($ptxas_package; about 35 MB, under NVIDIA's licence) from conda-forge" \
+        "into build-cuda/ with ${1##*/}"
+    rm -rf "$cuda_folder/ptxas"
+    mkdir -p "$cuda_folder/ptxas-downloads"
+    [[ $("$1" search --json --override-channels --channel conda-forge "$ptxas_package") =~ \
+        \"url\":\ *\"([^\"]+)\" ]] &&
+        CONDA_PKGS_DIRS=$cuda_folder/ptxas-downloads "$1" create --yes \
+            --prefix "$cuda_folder/ptxas" "${BASH_REMATCH[1]}" >&2 &&
+        rm -rf "$cuda_folder/ptxas-downloads" && has_fetched_ptxas
+}
+
+# provide_ptxas auto|force|never: after provide_nvcc, adds to $cuda_options. A build without this
+# ptxas is whole, so a failure only gets a remark.
+provide_ptxas() {
+    local conda
+    conda=$(find_conda) || true
+    # CMake may have cached a ptxas that has since been removed.
+    [[ -x $(sed -n 's/^HASHWARP_PTXAS:[A-Z]*=//p' build/CMakeCache.txt 2>/dev/null) ]] ||
+        cuda_options+=(-UHASHWARP_PTXAS)
+    if ! has_fetched_ptxas; then
+        [[ $1 == force ]] || { [[ $1 == auto ]] && has_driver; } || return 0
+        ! has_fetched && has_toolkit && is_recent_ptxas "${nvcc%/*}/ptxas" && return
+        if [[ -z $conda ]] || ! fetch_ptxas "$conda"; then
+            say "ptxas 13.3 could not be fetched, which needs micromamba, mamba or conda; the" \
+                "fastest kernels of this build will need a driver for CUDA 13.3"
+            return 0
+        fi
+    fi
+    cuda_options+=("-DHASHWARP_PTXAS=$cuda_folder/ptxas/bin/ptxas")
 }

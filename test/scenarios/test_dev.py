@@ -12,7 +12,8 @@ pytestmark = pytest.mark.not_sanitized(reason="it runs no binary of ours")
 
 TOOLS = "bash env dirname grep sed awk head rm mkdir cp nproc".split()
 TOOLKIT = "Inst nvidia-cuda-dev (12.4.1-2 x)\nInst nvidia-cuda-toolkit (12.4.1-2 x)"
-CONDA = 'while [[ $1 != --prefix ]]; do shift; done; mkdir -p "$2/bin"; cp "$NEW_NVCC" "$2/bin"'
+CONDA = """[[ $1 != search ]] || { echo '{"url": "the-address"}'; exit; }
+while [[ $1 != --prefix ]]; do shift; done; mkdir -p "$2/bin"; cp "${NEW_NVCC%/*}"/* "$2/bin\""""
 
 
 class Machine:
@@ -26,6 +27,7 @@ class Machine:
         self.add("my checkout/build/hashwarp", 'echo "mining with $*" >&2')
         self.add("old/bin/nvcc", "echo release 11.8")
         self.add("new/bin/nvcc", "echo release 13.0")
+        self.add("new/bin/ptxas", "echo release 13.3")
         self.add("bin/cmake")
         self.add("bin/nvidia-smi")
         self.add("bin/dpkg-query", "printf installed")
@@ -73,7 +75,7 @@ def test_a_distribution_with_cuda_12_comes_before_conda_forge(machine):
     machine.add("bin/conda", CONDA)
     machine.offer(TOOLKIT)
     machine.demo()
-    assert "--no-remove nvidia-cuda-toolkit" in machine.calls and "conda" not in machine.said
+    assert "--no-remove nvidia-cuda-toolkit" in machine.calls and "fetching nvcc" not in machine.said
     assert "-DHASHWARP_NVCC=/usr/bin/nvcc" in machine.calls and "fetching" in machine.said
 
 
@@ -104,6 +106,24 @@ def test_a_fetch_that_was_cut_short_is_not_used_and_is_done_again(machine):
     machine.add("bin/conda", CONDA)
     machine.demo()
     assert "conda create" in machine.calls and "CPU-only" not in machine.said
+
+
+def test_ptxas_is_fetched_once_for_a_toolkit_that_lacks_it_and_is_never_a_need(machine):
+    machine.add("middle/bin/nvcc", "echo release 13.0")
+    machine.add("middle/bin/ptxas", "echo release 13.0")
+    machine.demo(toolkit="middle")
+    assert machine.status == 0 and "ptxas 13.3 could not be fetched" in machine.said
+    machine.add("bin/conda", CONDA + "; exit 1")
+    machine.demo(toolkit="middle")
+    assert machine.status == 0 and "-DHASHWARP_PTXAS" not in machine.calls
+    machine.add("bin/conda", CONDA)
+    machine.demo("--no-fetch-cuda", toolkit="middle")
+    assert "conda" not in machine.calls
+    for is_first in (True, False):
+        machine.demo(toolkit="middle")
+        assert ("ptxas the-address" in machine.calls) == is_first
+        assert f"-DHASHWARP_PTXAS={machine.checkout}/build-cuda/ptxas/bin/ptxas" in machine.calls
+        assert "HASHWARP_NVCC" not in machine.calls
 
 
 @pytest.mark.parametrize("flags, toolkit, has_driver, fetches, is_cpu_only", [
