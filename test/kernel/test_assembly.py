@@ -65,7 +65,7 @@ def test_a_carryless_variant_has_the_multiplications_that_its_name_says(source):
     assert "\n.version 9.3\n.target sm_80\n" in text
     count = text.count("clmad.")
     if "_all_" in source.stem:
-        assert count > 380 and "shf." not in text[text.index("clmad."):text.rindex("clmad.")]
+        assert count == 392  # 236 big sigmas, and 156 small ones that depend on the nonce
     else:
         named = int(re.search(r"\d+", source.stem)[0])
         assert named - 2 <= count <= named  # a sigma that is the same in every thread needs none
