@@ -49,7 +49,13 @@ foreach(variant IN LISTS variants)
     add_image(${variant} ${stem}.ptx 60 UINT32_MAX 12000)
     continue()
   endif()
-  foreach(target IN LISTS cubin_targets)
+  set(targets ${cubin_targets})
+  set(newest_card UINT32_MAX)
+  if(variant MATCHES "_all_") # it spills registers on a GeForce 50, which is too slow for it anyway
+    list(REMOVE_ITEM targets 120)
+    set(newest_card 119)
+  endif()
+  foreach(target IN LISTS targets)
     add_custom_command(OUTPUT ${stem}.sm_${target}.cubin
       COMMAND ${ptxas} --gpu-name sm_${target} ${stem}.ptx -o ${stem}.sm_${target}.cubin
       DEPENDS ${stem}.ptx ${ptxas}
@@ -59,7 +65,7 @@ foreach(variant IN LISTS variants)
     math(EXPR newest "${target} / 10 * 10 + 9")
     add_image(${variant} ${stem}.sm_${target}.cubin ${target} ${newest} 13000)
   endforeach()
-  add_image(${variant} ${stem}.ptx 80 UINT32_MAX 13030)
+  add_image(${variant} ${stem}.ptx 80 ${newest_card} 13030)
 endforeach()
 
 read_variants(variants ../native/variants.h)

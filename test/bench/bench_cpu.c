@@ -42,7 +42,7 @@ int main(void)
         for (size_t j = 0; j < COUNT_OF(version_counts); j++) {
             double *trials = rates[i][j];
             qsort(trials, TRIALS, sizeof *trials, ascending);
-            printf("%-9s %3u versions %7.1f (%.1f-%.1f)\n", scanner->name, version_counts[j],
+            printf("%-9s %4u versions %7.1f (%.1f-%.1f)\n", scanner->name, version_counts[j],
                    trials[TRIALS / 2] / 1e6, trials[0] / 1e6, trials[TRIALS - 1] / 1e6);
         }
     }

@@ -89,9 +89,9 @@ def switching(program, jobs=300):
 def hit_delay(program, hashrate, jobs=24):
     """Milliseconds from a hit on the GPU to the share at the pool, at most.
 
-    A job's nonces are searched from 0 upward, each with 128 versions, so a share's nonce tells how
-    long the GPU had hashed when it found it. The rest of the time since the pool sent the job is
-    the delay, together with the job's own way to the GPU.
+    A job's nonces are searched from 0 upward, each with 1,024 versions, so a share's nonce tells
+    how long the GPU had hashed when it found it. The rest of the time since the pool sent the job
+    is the delay, together with the job's own way to the GPU.
     """
     with Pool(difficulty=2**-5) as pool:
         daemon = settled(program, pool)
@@ -101,7 +101,7 @@ def hit_delay(program, hashrate, jobs=24):
             time.sleep(0.25)
         daemon.stop()
         return spread([1000 * (share.time - share.job.sent
-                               - 128 * int.from_bytes(share.header[76:], "little") / hashrate)
+                               - 1024 * int.from_bytes(share.header[76:], "little") / hashrate)
                        for share in pool.accepted + pool.stale if share.job.sent > began])
 
 

@@ -11,7 +11,7 @@ PIPES = {
     "integer": {"MOV": 0x002, "SEL": 0x007, "ISETP": 0x00c, "IADD3": 0x010, "LEA": 0x011,
                 "LOP3": 0x012, "PRMT": 0x016, "SHF": 0x019, "IADD": 0x035},
     "multiply": {"IMAD": 0x024, "IMAD.WIDE": 0x025, "VIADD": 0x036},
-    "fp32": {"FMUL": 0x020},
+    "fp32": {"FMUL": 0x020, "HFMA2": 0x031},
     "clmad": {"CLMAD": 0x02c},
 }
 PIPE_OF = {code: pipe for pipe, operations in PIPES.items() for code in operations.values()}

@@ -24,7 +24,8 @@ def build(variant, schedule, folder):
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_a_schedule_gives_the_same_module_each_time(variant, tmp_path):
     assert build(variant, SOURCE / f"{variant}.schedule", tmp_path).returncode == 0
-    assert (tmp_path / "cubin").read_bytes() == (BUILD / f"cuda/kernel/{variant}.cubin").read_bytes()
+    shipped = BUILD / f"cuda/kernel/{variant}.cubin"
+    assert (tmp_path / "cubin").read_bytes() == shipped.read_bytes()
 
 
 @pytest.mark.parametrize("variant", VARIANTS)

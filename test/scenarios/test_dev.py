@@ -75,7 +75,8 @@ def test_a_distribution_with_cuda_12_comes_before_conda_forge(machine):
     machine.add("bin/conda", CONDA)
     machine.offer(TOOLKIT)
     machine.demo()
-    assert "--no-remove nvidia-cuda-toolkit" in machine.calls and "fetching nvcc" not in machine.said
+    assert "--no-remove nvidia-cuda-toolkit" in machine.calls
+    assert "fetching nvcc" not in machine.said
     assert "-DHASHWARP_NVCC=/usr/bin/nvcc" in machine.calls and "fetching" in machine.said
 
 
