@@ -297,6 +297,7 @@ static void mine(struct service *service, const struct inventory *gpus)
     struct error line;
     store_progress(service, clock_now());
     take_snapshot(service);
+    strategy_free(&service->miner->strategy); /* so that the last verdicts count for the outcome */
     service->snapshot.state = "stopped";
     service->snapshot.rates.now = service->snapshot.rates.hashes / service->snapshot.uptime;
     status_summarize(&service->snapshot, &line);

@@ -56,7 +56,7 @@ def test_a_share_is_rejected_by_the_pool_or_given_up_as_stale_by_us(hashwarp):
 
     with Late() as pool:
         daemon, read = watch(hashwarp, pool)
-        daemon.wait_accepted(3)
+        daemon.wait_status(lambda s: s["shares"]["rejected"])
         assert (read("summary")[0]["Rejected"], read("summary")[0]["Stale"]) == (1, 0)
         pool.answer_shares = False
         daemon.wait_status(lambda s: s["shares"]["pending"] > 2)

@@ -96,14 +96,15 @@ def test_a_pool_that_forgets_our_log_in_gets_another_at_once(hashwarp):
         assert (status["failures"], status["shares"]["rejected"]) == (0, 2)
 
 
-def test_strict_fails_a_pool_that_calls_shares_of_its_only_job_stale(hashwarp):
+@pytest.mark.parametrize("goal", [[], ["--stop-after-shares", 2]], ids=["endless", "goal"])
+def test_strict_fails_a_pool_that_calls_shares_of_its_only_job_stale(hashwarp, goal):
     class Fickle(Pool):
         def is_stale(self, connection, issue):
             return len(self.accepted) > len(self.stale)
 
     with Fickle() as pool:
         done = hashwarp.run("run", "--url", pool.url, "--user", "me", "--gpus", "none",
-                            "--cpu-threads", 1, "--strict")
+                            "--cpu-threads", 1, "--strict", *goal)
         assert done.returncode == 5 and "rejected a share: stale" in done.stderr
 
 
