@@ -100,6 +100,7 @@ static bool read_any_file(struct config *out, const struct config_overrides *ove
                 : overrides->path  ? read_named_file(out, overrides->path, skipped, error)
                 : is_one_off       ? borrow_default_file(out, skipped, error)
                              : read_default_file(out, use == CONFIG_FOR_MINING, skipped, error);
+    out->is_one_off = is_one_off;
     out->may_number_socket = is_one_off && !overrides->socket && !*out->socket;
     out->may_share_state_dir =
         is_one_off && !overrides->state_dir && !(overrides->path && *out->state_dir);

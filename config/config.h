@@ -4,6 +4,7 @@
 
 #include "common/error.h"
 #include "common/worker/message.h"
+#include "config/hours.h"
 #include "config/url.h"
 
 #include <stddef.h>
@@ -161,13 +162,14 @@ struct config {
     char state_dir[CONFIG_PATH_SIZE]; /* always set */
     /* A one-off run is one whose pools come from --url. It may run beside other runs, unless its
      * command line, or the file that it names, sets the socket or the state folder. */
-    bool may_number_socket, may_share_state_dir;
+    bool is_one_off, may_number_socket, may_share_state_dir;
     char share_log[CONFIG_PATH_SIZE];
     enum log_level log_level;
     double summary_interval; /* seconds; 0 for no summary lines */
 
     struct gpu_selection gpus;
     unsigned cpu_threads;
+    struct hours hours;
     enum strategy_kind strategy;
     double job_timeout, failback_delay; /* seconds */
     struct gpu_limits limits;           /* for GPUs without a [[gpu]] table */

@@ -261,6 +261,26 @@ static bool add_webhooks(struct config *config, const struct config_overrides *o
     return true;
 }
 
+/* cgminer takes the two ends of a range of hours as two flags. */
+static bool read_schedule(struct config *config, const struct config_overrides *overrides,
+                          struct error *error)
+{
+    const struct config_setting *start = find_nth(overrides, "hours.start", 0);
+    const struct config_setting *stop = find_nth(overrides, "hours.stop", 0);
+    if (!start && !stop)
+        return true;
+    if (!start || !stop || overrides_count(overrides, "hours"))
+        return error_set(error, "give both --sched-start and --sched-stop, or else --hours; to "
+                                "stop once, use --time-limit");
+    char *range = memory_format("%s-%s", start->text, stop->text);
+    struct flag_table flags = {0};
+    add(&flags, &(struct config_setting){"--sched-start with --sched-stop", "hours", range}, error);
+    struct table table = as_table(&flags, SECTION_MINING);
+    bool is_read = table_read(&table, config, error);
+    free(range);
+    return is_read;
+}
+
 bool overrides_check(const struct config_overrides *overrides, enum config_use use,
                      struct error *error)
 {
@@ -291,6 +311,7 @@ bool overrides_apply(struct config *config, const struct config_overrides *overr
     if (!read_places(config, overrides, error) ||
         !read_section(config, overrides, SECTION_DAEMON, error) ||
         !read_section(config, overrides, SECTION_MINING, error) ||
+        !read_schedule(config, overrides, error) ||
         !read_section(config, overrides, SECTION_MONITORING, error))
         return false;
     limit_each_gpu(config, overrides);

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <time.h>
 
 /* Divides `value` by thousands, and returns their SI prefix. */
 static const char *scale(double *value)
@@ -102,4 +103,14 @@ bool units_read_duration(double *seconds, const char *text)
         *seconds += number * unit;
     }
     return *seconds > 0 && *seconds <= UNITS_MAX_DURATION;
+}
+
+struct units_text units_local_time(double time)
+{
+    struct units_text out = {""};
+    time_t second = (time_t)time;
+    struct tm local;
+    if (localtime_r(&second, &local))
+        strftime(out.text, sizeof out.text, "%F %T %Z", &local);
+    return out;
 }

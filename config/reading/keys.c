@@ -37,6 +37,7 @@ static const struct key mining_keys[] = {
     {"gpus", value_gpus, CONFIG(gpus), .elsewhere = "devices"},
     {"cpu_threads", value_whole, CONFIG(cpu_threads), RANGE(0, CONFIG_MAX_CPU_THREADS),
      .elsewhere = "threads"},
+    {"hours", value_hours, CONFIG(hours), .elsewhere = "schedule"},
     {"strategy", value_word, CONFIG(strategy), .words = strategies},
     {"job_timeout", value_real, CONFIG(job_timeout), RANGE(0.05, DAY), .elsewhere = "timeout"},
     {"failback_delay", value_real, CONFIG(failback_delay), RANGE(0, DAY)},

@@ -256,6 +256,24 @@ bool value_host_names(void *field, const struct value *value, struct error *erro
     return true;
 }
 
+bool value_hours(void *field, const struct value *value, struct error *error)
+{
+    struct hours *hours = field;
+    struct element list = as_list(value->element);
+    bool is_limited = !is_word(value->element, "");
+    for (size_t minute = 0; minute < HOURS_MINUTES; minute++)
+        hours->is_off[minute] = is_limited;
+    if (!list.count)
+        return error_set(error, "is empty; to mine at all hours, leave it out");
+    for (size_t i = 0; is_limited && i < list.count; i++) {
+        char ranges[WORD_SIZE];
+        if (!get_word(ranges, &list.children[i]) || !hours_add(hours, ranges))
+            return error_set(error, "must give a start and a different end on the 24-hour clock, "
+                                    "as in \"22:00-06:00\"");
+    }
+    return true;
+}
+
 bool value_pool_url(void *field, const struct value *value, struct error *error)
 {
     struct url *url = field;

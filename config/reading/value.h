@@ -27,6 +27,7 @@ value_reader value_choice;                                         /* enum choic
 value_reader value_word;                                           /* the enum of `key->words` */
 value_reader value_word_set;              /* unsigned: a bit for each of `key->words` */
 value_reader value_host_names;            /* struct host_names */
+value_reader value_hours;                 /* struct hours */
 value_reader value_pool_url, value_proxy; /* struct url */
 value_reader value_listen_address;        /* struct listen_address */
 value_reader value_fingerprint;           /* struct fingerprint */

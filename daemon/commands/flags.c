@@ -47,6 +47,9 @@ const struct flag_entry flags_table[] = {
     {FLAG_DAEMON, {"--max-temp", "--temp-cutoff"}, "CELSIUS", "pause a GPU above this",
      KEY("max_temperature")},
     {FLAG_DAEMON, {"--resume-temp"}, "CELSIUS", "resume it at this", KEY("resume_temperature")},
+    {FLAG_DAEMON, {"--hours"}, "HH:MM-HH:MM", "mine only at these times of day", KEY("hours")},
+    {FLAG_DAEMON, {"--sched-start"}, "HH:MM", "the start of those hours", KEY("hours.start")},
+    {FLAG_DAEMON, {"--sched-stop"}, "HH:MM", "their end", KEY("hours.stop")},
 
     {FLAG_WEB, {"--web"}, "ADDRESS:PORT", "serve the status page", KEY("web")},
     {FLAG_DAEMON, {"--metrics"}, "ADDRESS:PORT", "serve metrics for Prometheus", KEY("metrics")},

@@ -99,8 +99,7 @@ static const struct foreign_flag flags[] = {
     {FOREIGN_REFUSED, "--pool-time-limit --pool-shares-limit",
      "use --time-limit or --stop-after-shares, which hold for the whole run"},
     {FOREIGN_REFUSED,
-     "--sched-start --sched-stop --max-diff --max-rate --resume-diff --resume-rate --pool-max-diff "
-     "--pool-max-rate",
+     "--max-diff --max-rate --resume-diff --resume-rate --pool-max-diff --pool-max-rate",
      "use \"hashwarp pause\" and \"hashwarp resume\" from a timer or a script"},
     {FOREIGN_REFUSED, "-f --diff --diff-factor --diff-multiplier",
      "SHA-256d pools count difficulty as Bitcoin does; remove it"},

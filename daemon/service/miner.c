@@ -121,7 +121,9 @@ struct miner *miner_new(const struct miner_setup *setup)
 void miner_configure(struct miner *miner, const struct config *config, const struct inventory *gpus)
 {
     double now = miner->setup.clock();
+    miner->rig.hours = config->hours;
     rig_configure(&miner->rig, config, gpus, now);
+    rig_apply_rests(&miner->rig, now);
     strategy_configure(&miner->strategy, config, now);
 }
 

@@ -3,6 +3,7 @@
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/release.h"
+#include "common/text/units.h"
 #include "daemon/base/events/events.h"
 #include "daemon/base/net/network.h"
 #include "daemon/blocks/block_disk.h"
@@ -17,6 +18,7 @@
 #include "daemon/service/miner.h"
 #include "daemon/service/reload.h"
 #include "daemon/service/signals.h"
+#include "daemon/service/stored_pauses.h"
 #include "daemon/service/systemd.h"
 
 #include <math.h>
@@ -89,10 +91,18 @@ static const struct snapshot *take_snapshot(void *context)
     return &service->snapshot;
 }
 
-static bool on_pause(void *context, const char *device, double seconds, struct error *error)
+static bool on_pause(void *context, const char *device, double seconds, struct error *message)
 {
     struct service *service = context;
-    return rig_pause(&service->miner->rig, device, seconds, clock_now(), error);
+    struct rig *rig = &service->miner->rig;
+    if (!rig_pause(rig, device, seconds, clock_now(), message))
+        return false;
+    if (!service->config->is_one_off)
+        stored_pauses_save(service->database, rig);
+    if (seconds == 0 && rig->is_off_hours)
+        error_format(message, "it is outside the mining hours, so mining waits until %s",
+                     units_local_time(hours_next(&rig->hours, clock_unix())).text);
+    return true;
 }
 
 static bool on_switch(void *context, const char *pool, struct error *error)
@@ -285,6 +295,8 @@ static void mine(struct service *service, const struct inventory *gpus)
                                           .selection = service->config->gpus,
                                           .gpus = *gpus};
     apply_config(service, gpus);
+    if (!service->config->is_one_off)
+        stored_pauses_load(service->database, &service->miner->rig);
     database_wait(service->database);
     log_info("hashwarp " HASHWARP_VERSION " has started; its socket is %s",
              control_path(service->control));

@@ -116,5 +116,12 @@ CREATE TABLE history (
     PRIMARY KEY (step, slot)
 ) WITHOUT ROWID;
 
+-- What the owner last said with `pause` or `resume`. A device goes by its own row, or else by that
+-- for all.
+CREATE TABLE pauses (
+    device TEXT PRIMARY KEY, -- a GPU's UUID, 'cpu' or 'all'
+    until REAL               -- NULL for a pause that lasts, and 0 after a resume
+) WITHOUT ROWID;
+
 -- The files of an earlier release that have been imported, and have yet to be renamed.
 CREATE TABLE imported_files (name TEXT PRIMARY KEY) WITHOUT ROWID;

@@ -112,7 +112,7 @@ static void update_queue(struct device *device, double now)
     device->queue.duty = device->plan.limits.duty;
     if (device->phase == DEVICE_READY)
         scheduler_open_device(device->scheduler, &device->queue,
-                              !device->is_paused && !device->heat.is_hot, now);
+                              device->rest == REST_NONE && !device->heat.is_hot, now);
 }
 
 static void on_ready(struct device *device, const struct speed *speed, double now)
@@ -223,13 +223,14 @@ struct device *device_new(const struct device_plan *plan, struct scheduler *sche
     device->scheduler = scheduler;
     device->launcher = launcher;
     device->queue = (struct device_queue){.send = launcher->send};
+    device->rest_ends = NAN;
     device->sensors = no_sensors;
     device->energy = ENERGY_METER_UNUSED;
     adopt_plan(device, plan);
     return device;
 }
 
-static void forgive(struct device *device, double now)
+void device_forgive(struct device *device, double now)
 {
     device->strikes = 0;
     device->start_at = device->kernel_trouble.retry_at = now;
@@ -240,15 +241,16 @@ void device_replan(struct device *device, const struct device_plan *plan, double
     if (device->phase == DEVICE_RETIRED || plan->threads != device->plan.threads)
         enter(device, DEVICE_WAITING, now);
     adopt_plan(device, plan);
-    forgive(device, now);
+    device_forgive(device, now);
     check_heat(device, now);
 }
 
-void device_pause(struct device *device, bool is_paused, double now)
+void device_rest(struct device *device, enum device_rest rest, double ends, double now)
 {
-    device->is_paused = is_paused;
-    if (!is_paused)
-        forgive(device, now);
+    device->rest_ends = ends;
+    if (device->rest == rest)
+        return;
+    device->rest = rest;
     update_queue(device, now);
 }
 
@@ -336,8 +338,8 @@ static const char *state_name(const struct device *device, double now)
 {
     if (device->has_failed)
         return is_parked(device) ? "parked" : "failed";
-    if (device->is_paused || device->heat.is_hot)
-        return device->is_paused ? "paused" : "hot";
+    if (device->rest != REST_NONE || device->heat.is_hot)
+        return device->rest != REST_NONE ? "paused" : "hot";
     if (device->phase != DEVICE_READY)
         return "starting";
     /* A rest ends at the first tick after its time, so two ticks are allowed for. */
@@ -345,14 +347,12 @@ static const char *state_name(const struct device *device, double now)
     return scheduler_device_is_busy(&device->queue) || is_resting ? "mining" : "idle";
 }
 
-static void describe_pause(struct device_snapshot *out, double seconds_left)
+static void describe_rest(const struct device *device, struct device_snapshot *out)
 {
-    time_t end = (time_t)out->paused_until;
-    struct tm local;
-    char when[64];
-    strftime(when, sizeof when, "%F %T %Z", localtime_r(&end, &local));
-    snprintf(out->reason, sizeof out->reason, "it resumes by itself in %s, at %s",
-             units_duration(fmax(seconds_left, 0)).text, when);
+    snprintf(out->reason, sizeof out->reason, "%sit resumes by itself in %s, at %s",
+             device->rest == REST_OFF_HOURS ? "it is outside the mining hours; " : "",
+             units_duration(fmax(device->rest_ends - clock_unix(), 0)).text,
+             units_local_time(device->rest_ends).text);
 }
 
 void device_describe(const struct device *device, struct device_snapshot *out, double now)
@@ -369,9 +369,8 @@ void device_describe(const struct device *device, struct device_snapshot *out, d
         .hardware_error_age = now - device->erred_at,
         .retry_in = fmax(device->start_at - now, 0),
         .kernel_retry_in = fmax(device->kernel_trouble.retry_at - now, 0),
-        .paused_until = device->is_paused && isfinite(device->resume_at)
-                            ? clock_unix() + device->resume_at - now
-                            : NAN,
+        .is_paused = device->rest == REST_PAUSED,
+        .paused_until = device->rest_ends,
         .pid = device->pid,
         .duty = device->plan.limits.duty,
         .rates = meter_rates(&device->meter),
@@ -395,7 +394,7 @@ void device_describe(const struct device *device, struct device_snapshot *out, d
     if (device->has_failed)
         memcpy(out->reason, out->failure, sizeof out->reason);
     else if (isfinite(out->paused_until))
-        describe_pause(out, device->resume_at - now);
+        describe_rest(device, out);
     else
         memcpy(out->reason, out->heat, sizeof out->reason);
 }

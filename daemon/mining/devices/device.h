@@ -22,7 +22,14 @@ enum device_phase {
     DEVICE_RETIRED,
 };
 
-/* Others may read it. Only the functions below change it, except for `totals` and `resume_at`. */
+/* Why the owner does not want a device to mine now. */
+enum device_rest {
+    REST_NONE,
+    REST_PAUSED,
+    REST_OFF_HOURS,
+};
+
+/* Others may read it. Only the functions below change it, except for `totals`. */
 struct device {
     struct device_plan plan;
     struct scheduler *scheduler;
@@ -35,9 +42,10 @@ struct device {
     double phase_began;
     double start_at;                  /* INFINITY while the cause of its failure lasts */
     double last_heard, last_progress; /* when the worker last spoke, and last reported hashes */
-    bool was_ever_ready, is_paused;
+    enum device_rest rest;
+    double rest_ends; /* Unix; NAN unless a rest ends by itself */
+    bool was_ever_ready;
     bool had_lasting_fault;     /* at any time, even if it is being tried again */
-    double resume_at;           /* when the rig ends the pause; infinite for one that lasts */
     bool has_failed;            /* and has not been ready since */
     bool awaits_cause;          /* the worker's exit status will tell why it failed */
     unsigned strikes;           /* recent failures */
@@ -65,9 +73,11 @@ struct device *device_new(const struct device_plan *plan, struct scheduler *sche
  * if the number of CPU threads changes. */
 void device_replan(struct device *device, const struct device_plan *plan, double now);
 
-/* Pauses or resumes the device. Resuming also gives another chance to a device that is parked, and
- * to a kernel that is left out. */
-void device_pause(struct device *device, bool is_paused, double now);
+/* Sets `rest` and `rest_ends`, and stops or starts the hashing to match. */
+void device_rest(struct device *device, enum device_rest rest, double ends, double now);
+
+/* Gives another chance to a device that is parked, and to a kernel that is left out. */
+void device_forgive(struct device *device, double now);
 
 /* Ends the worker. Keep ticking until it is gone. device_replan brings the device back. */
 void device_retire(struct device *device, double now);

@@ -21,7 +21,8 @@ struct device_snapshot {
     char kernel_failure[REASON_SIZE];       /* which variant is left out, and why; or "" */
     double kernel_retry_in;
     char name[DEVICE_NAME_SIZE], uuid[DEVICE_UUID_SIZE], variant[VARIANT_NAME_SIZE];
-    double paused_until; /* Unix; NAN unless a pause ends by itself */
+    bool is_paused;      /* by `pause`; the state is "paused" outside the mining hours too */
+    double paused_until; /* Unix; NAN unless that state ends by itself */
     int pid;             /* 0 without a process */
     unsigned duty;
     struct rates rates;

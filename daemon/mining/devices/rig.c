@@ -1,8 +1,11 @@
 #include "daemon/mining/devices/rig.h"
 
+#include "common/clock.h"
 #include "common/memory.h"
 #include "common/text/text.h"
+#include "common/text/units.h"
 #include "daemon/base/events/events.h"
+#include "daemon/base/log.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -19,8 +22,6 @@ static void place(struct rig *rig, const struct device_plan *plan, double now)
     if (at == rig->total) {
         rig->devices = memory_resize(rig->devices, ++rig->total * sizeof(struct device *));
         rig->devices[at] = device_new(plan, rig->scheduler, rig->launcher);
-        device_pause(rig->devices[at], rig->is_paused, now);
-        rig->devices[at]->resume_at = rig->resume_at;
     }
     struct device *device = rig->devices[at];
     rig->devices[at] = rig->devices[rig->count];
@@ -60,43 +61,91 @@ static bool is_named(const struct device *device, const char *name)
     return strcasecmp(name, device->queue.id) == 0 || strcasecmp(name, device->plan.gpu.uuid) == 0;
 }
 
+static const char *key_of(const struct device *device)
+{
+    return *device->plan.gpu.uuid ? device->plan.gpu.uuid : device->queue.id;
+}
+
+struct pause *rig_find_pause(const struct rig *rig, const char *device)
+{
+    for (size_t i = 0; i < rig->pause_count; i++)
+        if (strcmp(rig->pauses[i].device, device) == 0)
+            return &rig->pauses[i];
+    return NULL;
+}
+
+void rig_set_pause(struct rig *rig, const char *device, double until)
+{
+    struct pause *pause = rig_find_pause(rig, device);
+    if (!pause) {
+        rig->pauses = memory_resize(rig->pauses, ++rig->pause_count * sizeof *pause);
+        pause = &rig->pauses[rig->pause_count - 1];
+    }
+    text_copy(pause->device, sizeof pause->device, device);
+    pause->until = until;
+}
+
+static void apply_rest(const struct rig *rig, struct device *device, double now)
+{
+    const struct pause *pause = rig_find_pause(rig, key_of(device));
+    pause = pause ? pause : rig_find_pause(rig, PAUSE_ALL);
+    double left = pause ? fmax(pause->until - now, 0) : 0;
+    enum device_rest rest = left > 0 ? REST_PAUSED : rig->is_off_hours ? REST_OFF_HOURS : REST_NONE;
+    bool has_end = rest != REST_NONE && isfinite(left);
+    device_rest(device, rest, has_end ? hours_next(&rig->hours, clock_unix() + left) : NAN, now);
+}
+
 bool rig_pause(struct rig *rig, const char *name, double seconds, double now, struct error *error)
 {
-    bool is_paused = seconds > 0;
-    bool is_for_all = !name || strcasecmp(name, "all") == 0;
-    const char *id = NULL;
-    /* "All" takes in the retired devices, since a reload may bring them back. */
-    for (size_t i = 0; i < (is_for_all ? rig->total : rig->count); i++) {
-        if (is_for_all || is_named(rig->devices[i], name)) {
-            device_pause(rig->devices[i], is_paused, now);
-            rig->devices[i]->resume_at = now + seconds;
-            id = rig->devices[i]->queue.id;
-        }
-    }
-    if (is_for_all) {
-        rig->is_paused = is_paused;
-        rig->resume_at = now + seconds;
-    } else if (!id) {
+    struct device *named = NULL;
+    for (size_t i = 0; name && i < rig->count; i++)
+        if (is_named(rig->devices[i], name))
+            named = rig->devices[i];
+    if (name && !named && strcasecmp(name, PAUSE_ALL) != 0)
         return error_set(error, "there is no device \"%s\"; \"hashwarp status\" lists them", name);
+    if (!named)
+        rig->pause_count = 0;
+    rig_set_pause(rig, named ? key_of(named) : PAUSE_ALL, seconds > 0 ? now + seconds : -INFINITY);
+    for (size_t i = 0; i < rig->count; i++) {
+        if (named && named != rig->devices[i])
+            continue;
+        apply_rest(rig, rig->devices[i], now);
+        if (seconds == 0)
+            device_forgive(rig->devices[i], now);
     }
-    PUBLISH(now, is_paused ? EVENT_DEVICE_PAUSED : EVENT_DEVICE_RESUMED, is_for_all ? NULL : id);
+    PUBLISH(now, seconds > 0 ? EVENT_DEVICE_PAUSED : EVENT_DEVICE_RESUMED,
+            named ? named->queue.id : NULL);
     return true;
 }
 
 void rig_wake(struct rig *rig, double seconds)
 {
-    rig->resume_at -= seconds;
-    for (size_t i = 0; i < rig->total; i++)
-        rig->devices[i]->resume_at -= seconds;
+    for (size_t i = 0; i < rig->pause_count; i++)
+        rig->pauses[i].until -= seconds;
 }
 
-static void end_due_pauses(struct rig *rig, double now)
+static void follow_hours(struct rig *rig)
 {
-    rig->is_paused &= now < rig->resume_at;
-    for (size_t i = 0; i < rig->total; i++) {
+    double time = clock_unix(), next = hours_next(&rig->hours, time);
+    if (rig->is_off_hours == (next > time))
+        return;
+    rig->is_off_hours = next > time;
+    if (rig->is_off_hours)
+        log_info("it is outside the mining hours; all devices rest until %s",
+                 units_local_time(next).text);
+    else
+        log_info("the mining hours have begun");
+}
+
+void rig_apply_rests(struct rig *rig, double now)
+{
+    follow_hours(rig);
+    for (size_t i = 0; i < rig->count; i++) {
         struct device *device = rig->devices[i];
-        if (device->is_paused && now >= device->resume_at) {
-            device_pause(device, false, now);
+        bool was_paused = device->rest == REST_PAUSED;
+        apply_rest(rig, device, now);
+        if (was_paused && device->rest != REST_PAUSED) {
+            device_forgive(device, now);
             PUBLISH(now, EVENT_DEVICE_RESUMED, device->queue.id);
         }
     }
@@ -104,7 +153,7 @@ static void end_due_pauses(struct rig *rig, double now)
 
 void rig_tick(struct rig *rig, double now)
 {
-    end_due_pauses(rig, now);
+    rig_apply_rests(rig, now);
     for (size_t i = 0; i < rig->total; i++)
         device_tick(rig->devices[i], now);
 }
@@ -195,4 +244,5 @@ void rig_free(struct rig *rig)
     for (size_t i = 0; i < rig->total; i++)
         device_free(rig->devices[i]);
     free(rig->devices);
+    free(rig->pauses);
 }

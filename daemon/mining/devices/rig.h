@@ -4,7 +4,15 @@
 #include "daemon/mining/devices/device.h"
 #include "daemon/mining/devices/process/inventory.h"
 
-/* Set the first two fields, and leave the rest zeroed. */
+/* What the owner last said of one device, or of all, with `pause` or `resume`. */
+struct pause {
+    char device[DEVICE_UUID_SIZE]; /* a GPU's UUID, "cpu" or PAUSE_ALL */
+    double until;                  /* infinite for a pause that lasts, and past after a resume */
+};
+
+#define PAUSE_ALL "all"
+
+/* Set the first two fields, and leave the rest zeroed. `hours` may be set at any time. */
 struct rig {
     struct scheduler *scheduler;
     const struct launcher *launcher;
@@ -12,12 +20,18 @@ struct rig {
     /* Those in use, in the order shown; then retired ones, whose workers may linger. */
     struct device **devices;
     size_t count, total;
-    bool is_paused;   /* as a whole, which holds for devices that come later too */
-    double resume_at; /* when that pause ends; infinite for one that lasts */
+
+    /* A device goes by its own entry, or else by that for all. The entries do not depend on the
+     * devices, so they hold for one that a reload brings, or brings back. */
+    struct pause *pauses;
+    size_t pause_count;
+
+    struct hours hours;
+    bool is_off_hours; /* at the last tick */
 };
 
 /* Makes `gpus` and the configuration's CPU threads the devices in use, and retires the others.
- * A device that stays is not interrupted, and one that comes back is as paused as it was. */
+ * A device that stays is not interrupted. */
 void rig_configure(struct rig *rig, const struct config *config, const struct inventory *gpus,
                    double now);
 
@@ -26,10 +40,19 @@ void rig_configure(struct rig *rig, const struct config *config, const struct in
  * device. It fails if none has that name. */
 bool rig_pause(struct rig *rig, const char *name, double seconds, double now, struct error *error);
 
+/* Returns the entry with this key, or NULL. */
+struct pause *rig_find_pause(const struct rig *rig, const char *device);
+
+/* Adds an entry, or replaces that with the same key. It takes effect at the next call below. */
+void rig_set_pause(struct rig *rig, const char *device, double until);
+
+/* Lets each device rest or mine, as the pauses and the hours say now. */
+void rig_apply_rests(struct rig *rig, double now);
+
 /* Counts `seconds` in which the machine was suspended towards each pause. */
 void rig_wake(struct rig *rig, double seconds);
 
-/* Ticks every device, and ends the pauses whose time is up. Call it about ten times a second. */
+/* Applies the rests, and ticks every device. Call it about ten times a second. */
 void rig_tick(struct rig *rig, double now);
 
 /* Returns the device with this id, retired or not, or NULL. */

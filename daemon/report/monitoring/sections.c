@@ -229,7 +229,7 @@ void sections_devs(struct record_writer *writer, const struct snapshot *snapshot
         const struct device_snapshot *device = &snapshot->devices[i];
         record_open(writer, NULL);
         record_count(writer, device_class(device), device_number(device));
-        record_text(writer, "Enabled", strcmp(device->state, "paused") == 0 ? "N" : "Y");
+        record_text(writer, "Enabled", device->is_paused ? "N" : "Y");
         record_text(writer, "Status", device_status(device));
         record_number(writer, "Temperature", 2, device->sensors.temperature);
         record_number(writer, "Fan Percent", 0, device->sensors.fan);

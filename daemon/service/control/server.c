@@ -90,11 +90,11 @@ static void run_command(struct control_server *server, struct socket_client *cli
     double seconds = request->command == REQUEST_RESUME ? 0
                      : request->seconds > 0             ? request->seconds
                                                         : INFINITY;
-    struct error error;
+    struct error message = {""};
     bool done = request->command == REQUEST_SWITCH
-                    ? actions->switch_pool(actions->context, subject, &error)
-                    : actions->pause(actions->context, subject, seconds, &error);
-    send_outcome(client, done, done ? "" : error.message);
+                    ? actions->switch_pool(actions->context, subject, &message)
+                    : actions->pause(actions->context, subject, seconds, &message);
+    send_outcome(client, done, message.message);
 }
 
 static void on_request(void *context, struct socket_client *client, const char *bytes, size_t size)

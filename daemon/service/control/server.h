@@ -8,12 +8,13 @@
 
 struct control_pending;
 
-/* What a client may ask of the daemon. `device` is NULL for all. */
+/* What a client may ask of the daemon. `device` is NULL for all. `message` starts empty, and gets
+ * the error, or on success perhaps a remark for the user. */
 struct control_actions {
     void *context;
     /* `seconds` is infinite for a pause that lasts, and 0 resumes. */
-    bool (*pause)(void *context, const char *device, double seconds, struct error *error);
-    bool (*switch_pool)(void *context, const char *pool, struct error *error);
+    bool (*pause)(void *context, const char *device, double seconds, struct error *message);
+    bool (*switch_pool)(void *context, const char *pool, struct error *message);
 
     /* Takes its time, and then calls control_finish. */
     void (*reload)(void *context, struct control_pending *pending);
