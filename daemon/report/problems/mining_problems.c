@@ -19,8 +19,7 @@ static bool has_no_pool(const struct snapshot *snapshot, size_t index, struct pr
                problem_advice(out, "mining resumes when it gives a job; a second [[pool]] would "
                                    "take over meanwhile");
     return problem_cause(out, "none of the %zu gives a job", snapshot->pool_count) &&
-           problem_advice(out, "check this machine's network; mining resumes when one of them "
-                               "gives a job");
+           problem_advice(out, "see why each is down; mining resumes when one of them gives a job");
 }
 
 static const struct problem_ending mining_on = {"mining_on", "a pool is up again"};

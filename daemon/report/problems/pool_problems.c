@@ -35,6 +35,8 @@ static bool is_down(const struct snapshot *snapshot, size_t index, struct proble
     const char *advice = failure_advice(&pool->failure);
     if (pool->is_retry_useless)
         return problem_advice(out, "%s; until something is changed, retrying is of no use", advice);
+    if (isnan(pool->retry_in)) /* doctor makes only one attempt */
+        return problem_advice(out, "%s", advice);
     if (pool->retry_in < 1)
         return problem_advice(out, "%s; the next attempt is under way", advice);
     return problem_advice(out, "%s; the next attempt is in %s", advice,

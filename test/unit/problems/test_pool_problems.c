@@ -102,7 +102,7 @@ static void test_each_kind_of_mining_problem_is_shown_and_ends(void **state)
     (void)state;
     static const struct problem_case cases[] = {
         {"no_pool", take_the_only_pool_down, NULL, SEVERITY_ERROR, "no backup", "second [[pool]]"},
-        {"no_pool", take_both_down, NULL, SEVERITY_ERROR, "none of the 2", "network"},
+        {"no_pool", take_both_down, NULL, SEVERITY_ERROR, "none of the 2", "why each"},
     };
     problem_fixture_check(&mining_problems, cases, COUNT_OF(cases));
 }
