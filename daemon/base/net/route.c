@@ -19,9 +19,8 @@ enum {
     PROXY_CONNECT_SECONDS = 25,
 };
 
-/* libcurl's own defaults are those of the system that built it, which need not be this one. From
- * the folder, OpenSSL reads only the authority that it needs. The Red Hat family keeps a bundle
- * instead, which is parsed whole for each connection. */
+/* From the folder, OpenSSL reads only the authority that it needs. The Red Hat family keeps a
+ * bundle instead, which is parsed whole for each connection. */
 static const char system_authorities[] = "/etc/ssl/certs";
 static const char red_hat_bundle[] = "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem";
 
@@ -68,10 +67,17 @@ static int check_certificate(X509_STORE_CTX *store, void *context)
     return trusted;
 }
 
-static CURLcode prepare_handshake(CURL *easy, void *ssl_context, void *route)
+static CURLcode prepare_handshake(CURL *easy, void *ssl_context, void *context)
 {
     (void)easy;
+    struct route *route = context;
+    SSL_CTX_set_verify(ssl_context, SSL_VERIFY_PEER, NULL);
     SSL_CTX_set_cert_verify_callback(ssl_context, check_certificate, route);
+    if (!route->pool->ca_file[0]) {
+        SSL_CTX_load_verify_dir(ssl_context, system_authorities);
+        if (access(red_hat_bundle, F_OK) == 0)
+            SSL_CTX_load_verify_file(ssl_context, red_hat_bundle);
+    }
     return CURLE_OK;
 }
 
@@ -86,10 +92,12 @@ static bool apply_tls(struct route *route, CURL *easy, struct error *error)
     curl_easy_setopt(easy, CURLOPT_SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
     curl_easy_setopt(easy, CURLOPT_SSL_ENABLE_ALPN, 0L);
     curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, checks_chain(pool) ? 2L : 0L);
-    bool trusts_system = !pool->ca_file[0];
-    curl_easy_setopt(easy, CURLOPT_CAPATH, trusts_system ? system_authorities : NULL);
-    curl_easy_setopt(easy, CURLOPT_CAINFO,
-                     trusts_system && access(red_hat_bundle, F_OK) == 0 ? red_hat_bundle : NULL);
+    /* prepare_handshake always has the peer verified. This option only makes libcurl load
+     * authorities, and it is to load none but ca_file's. Its defaults are paths of the system that
+     * built it, and libcurl 8.21 takes NULL for the default, so the folder is one without files. */
+    curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, pool->ca_file[0] ? 1L : 0L);
+    curl_easy_setopt(easy, CURLOPT_CAINFO, NULL);
+    curl_easy_setopt(easy, CURLOPT_CAPATH, "/dev/null");
     return true;
 }
 

@@ -2,11 +2,12 @@
 
 import contextlib
 import socket
+import subprocess
 
 import pytest
 from cryptography.hazmat.primitives import hashes
 
-from support.certificates import AUTHORITY, certify, write_pems
+from support.certificates import AUTHORITY, PEM, certify, write_pems
 from support.program import PATIENCE, free_port
 from support.servers import need, serving
 from support.v1_pool import Pool
@@ -55,6 +56,24 @@ def test_a_bad_certificate_is_refused_before_anything_is_sent(hashwarp, pair, tr
         trust = {"ca_file": hashwarp.folder / "authority.pem"} if trusts_authority else {}
         assert words in reason(hashwarp.start({"url": f"stratum+ssl://{place}"} | trust))
         assert not any(connection.received for connection in pool.connections)
+
+
+def test_the_systems_authorities_are_trusted_for_the_right_name_unless_ca_file_is_set(hashwarp):
+    (trusted := hashwarp.folder / "trusted").mkdir()
+    (trusted / "authority.pem").write_bytes(AUTHORITY[1].public_bytes(PEM))
+    subprocess.check_call([need("openssl"), "rehash", trusted])
+    (another := hashwarp.folder / "another.pem").write_bytes(certify("other")[1].public_bytes(PEM))
+    hashwarp.wrapper = ["unshare", "--map-root-user", "--mount", "sh", "-c",
+                        'mount --bind "$0" /etc/ssl/certs && exec "$@"', trusted]
+    if subprocess.run([*hashwarp.wrapper, "true"]).returncode:
+        pytest.skip("a mount namespace is needed to stand in for the system's authorities")
+    with behind_tls(hashwarp.folder, certify("localhost", AUTHORITY)) as (pool, place):
+        url = f"stratum+ssl://{place}"
+        assert "not trusted" in reason(hashwarp.start({"url": url, "ca_file": another}))
+        assert "another name" in reason(
+            hashwarp.start({"url": url.replace("localhost", "127.0.0.1")}))
+        assert not any(connection.received for connection in pool.connections)
+        hashwarp.start({"url": url}).wait_accepted(3)
 
 
 def test_a_pinned_fingerprint_admits_that_certificate_alone(hashwarp):
