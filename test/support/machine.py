@@ -112,7 +112,7 @@ def cgroup_hierarchy():
 class Machine:
     """The folder `shared` is /mnt inside. The logs in it are printed at the end.
 
-    Whatever is in the folder `files` before the start is laid over the root.
+    What is in the folder `files` before the start is laid over the root, which must have umount.
     """
 
     def __init__(self, folder, root=None, systemd=False):
@@ -136,6 +136,7 @@ class Machine:
                  *(SYSTEMD if self.has_systemd else ["/bin/sh", "-c", "sleep infinity & wait"])]))
             undo.callback(outer.kill)
             wait_for(lambda: outer.poll() or (self.shared / "booted").exists(), "the machine")
+            assert not outer.poll(), "the machine did not start"
             self.pid = int(Path(f"/proc/{outer.pid}/task/{outer.pid}/children").read_text())
             if self.has_systemd:
                 wait_for(self.path("/run/systemd/private").exists, "systemd")
