@@ -1,5 +1,5 @@
-# One daemon on each node with a GPU. Set the pool, the password and the image, then apply it.
-# It needs NVIDIA's device plugin.
+# One daemon for each GPU. Set the pool, the password, the image and the replicas, then apply it.
+# It needs NVIDIA's device plugin and a default storage class. See docs/kubernetes.md.
 apiVersion: v1
 kind: ConfigMap
 metadata:
@@ -11,7 +11,7 @@ data:
 
     [[pool]]
     url = "stratum+tcp://pool.example:3333"
-    user = "account.${NODE_NAME}"
+    user = "account.{hostname}"
     password_file = "secret/password"
 ---
 apiVersion: v1
@@ -22,15 +22,23 @@ stringData:
   password: x
 ---
 apiVersion: apps/v1
-kind: DaemonSet
+# Unlike a DaemonSet, this can give each pod a volume that outlives it without a root user's help.
+kind: StatefulSet
 metadata:
   name: hashwarp
 spec:
+  replicas: 1
+  serviceName: hashwarp
+  podManagementPolicy: Parallel
   selector:
     matchLabels: {app.kubernetes.io/name: hashwarp}
-  # A pod that stays Pending would hold up an update that goes one node at a time.
-  updateStrategy:
-    rollingUpdate: {maxUnavailable: 100%}
+  # The state holds found blocks, so it stays when a pod is deleted or the set is made smaller.
+  volumeClaimTemplates:
+    - metadata: {name: state}
+      spec:
+        accessModes: [ReadWriteOnce]
+        resources:
+          requests: {storage: 1Gi}
   template:
     metadata:
       labels: {app.kubernetes.io/name: hashwarp}
@@ -40,9 +48,6 @@ spec:
     spec:
       # Needed unless NVIDIA's is the nodes' default runtime; "kubectl get runtimeclass" lists it.
       # runtimeClassName: nvidia
-      # On a node without a GPU the pod stays Pending. To have none there, select by a label. The GPU
-      # Operator sets this one, and the plain device plugin does not.
-      # nodeSelector: {nvidia.com/gpu.present: "true"}
       tolerations:
         - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
       automountServiceAccountToken: false
@@ -57,7 +62,7 @@ spec:
         - name: hashwarp
           image: registry.example/hashwarp:0.1.0
           env:
-            - name: NODE_NAME
+            - name: NODE_NAME # for "${NODE_NAME}" in the configuration
               valueFrom:
                 fieldRef: {fieldPath: spec.nodeName}
           ports:
@@ -82,7 +87,7 @@ spec:
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: config, mountPath: /etc/hashwarp, readOnly: true}
-            - {name: scratch, mountPath: /tmp}
+            - {name: state, mountPath: /var/lib/hashwarp}
       volumes:
         - name: config
           projected:
@@ -92,5 +97,3 @@ spec:
               - secret:
                   name: hashwarp
                   items: [{key: password, path: secret/password}]
-        - name: scratch
-          emptyDir: {}

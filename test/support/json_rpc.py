@@ -56,6 +56,7 @@ class Handler(BaseHTTPRequestHandler):
 class Server:
     """Each class attribute can be given to the constructor, or set at any time."""
 
+    host = "127.0.0.1"
     login = b"miner:secret"
     headers = {}
     raw_reply = None
@@ -75,9 +76,9 @@ class Server:
         self.accepted, self.refused = [], []
 
     def __enter__(self):
-        self.http = ThreadingHTTPServer(("127.0.0.1", self.port), Handler)
+        self.http = ThreadingHTTPServer((self.host, self.port), Handler)
         self.http.owner, self.port = self, self.http.server_address[1]
-        self.url, self.is_running = f"http://miner:secret@127.0.0.1:{self.port}", True
+        self.url, self.is_running = f"http://miner:secret@{self.host}:{self.port}", True
         threading.Thread(target=self.http.serve_forever, args=[0.05], daemon=True).start()
         return self
 
