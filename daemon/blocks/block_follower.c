@@ -136,16 +136,27 @@ static bool is_on_tip(const struct block_follower *follower, const struct found_
     return memcmp(found_block_parent(block), follower->tip, HASH_SIZE) == 0;
 }
 
-/* Whether the block would extend the node's chain, after any others of ours that the node has lost
- * with it. Someone who wipes a test chain wants it to stay wiped, so an earlier run's blocks
- * neither restart one from its genesis block nor stand in for the new blocks of a goal. */
+/* Separate test chains share a genesis block, so a first block goes back only to its own node.
+ * Someone who wipes a test chain wants it to stay wiped, so an earlier run's blocks neither restart
+ * one from its genesis block nor stand in for the new blocks of a goal. */
+static bool may_extend_test_chain(const struct block_follower *follower,
+                                  const struct found_block *block)
+{
+    bool is_own = block_node_owns(follower->node, block);
+    if (block->is_from_earlier_run)
+        return is_own && block->height > 1 && !follower->store->goal;
+    return is_own || block->height > 1;
+}
+
+/* Whether the block would extend the node's chain, after any others of ours that it lacks. The node
+ * need not be the block's own, which may have crashed before it passed the block on. */
 static bool can_restore(const struct block_follower *follower, const struct found_block *block)
 {
     const struct block_store *store = follower->store;
     for (; block && block->has_bytes; block = block_store_find(store, found_block_parent(block)))
         if (is_on_tip(follower, block))
-            return !block->is_from_earlier_run || !chain_is_test(follower->node->identity) ||
-                   (block->height > 1 && !store->goal);
+            return !chain_is_test(follower->node->identity) ||
+                   may_extend_test_chain(follower, block);
     return false;
 }
 
@@ -154,7 +165,7 @@ static void restore(struct block_follower *follower, struct found_block *block, 
     for (;; block = block_store_find(follower->store, found_block_parent(block))) {
         if (!found_block_is_waiting(block))
             block_store_set_state(follower->store, block, BLOCK_UNANSWERED,
-                                  "the node has lost it, so it is sent again", now);
+                                  "a node of its chain lacks it, so it is sent again", now);
         if (is_on_tip(follower, block))
             return;
     }
@@ -182,15 +193,15 @@ static void note_off_chain(struct block_follower *follower, struct found_block *
     bool can_judge = request->place != PLACE_UNTOLD &&
                      (request->header == HEADER_KNOWN || block_node_owns(follower->node, block));
     bool was_accepted = block_state_is_good(block->state) || block->state == BLOCK_ORPHANED;
-    if (can_judge && was_accepted && request->header == HEADER_MISSING &&
-        can_restore(follower, block))
+    if (was_accepted && request->header == HEADER_MISSING && can_restore(follower, block))
         restore(follower, block, now);
     else if (can_judge && block_state_is_good(block->state))
         orphan(follower, block, now);
     block->seen_in = 0;
     /* If its parent is the tip, that is now free to mine on, unless the block is sent again. */
     block->doubted_at = is_on_tip(follower, block) ? -INFINITY : 0;
-    if (!can_judge && block_store_pass_over(follower->store, follower->node, block))
+    if (!can_judge && !found_block_is_waiting(block) &&
+        block_store_pass_over(follower->store, follower->node, block))
         return;
     block->is_recalled = false;
     if (++block->misses > EAGER_ROUNDS)

@@ -39,7 +39,7 @@ def test_accepted_blocks_that_the_node_has_lost_are_sent_again_in_order(hashwarp
         node.wait_accepted(9)
         daemon.wait_blocks(*["accepted"] * 5)
         assert node.accepted == ours + ours[1:] and not node.refused
-        assert "the node has lost it" in daemon.log and not problems(daemon)
+        assert "so it is sent again" in daemon.log and not problems(daemon)
         assert daemon.status()["shares"]["accepted"] == (0 if restarts else 5)
 
 
@@ -60,6 +60,17 @@ def test_blocks_that_seemed_orphaned_by_an_old_tip_are_sent_again_and_get_no_riv
         node.wait_accepted(5)
         daemon.wait_blocks(*["accepted"] * 3)
         assert node.accepted == ours + ours[1:]
+
+
+def test_a_backup_node_gets_the_block_that_a_node_accepted_just_before_it_died(hashwarp):
+    with Node(last_height=0, network="main", waiting=0) as backup:
+        with Node(last_height=1, network="main", waiting=0) as first:
+            daemon = hashwarp.start(first.table(), backup.table())
+            daemon.wait_blocks("accepted")
+        backup.checks = lambda block: {}  # The block was not made from a template of its own.
+        backup.wait_accepted(1)
+        daemon.wait_blocks("accepted")
+        assert backup.accepted == first.accepted
 
 
 def test_a_lost_block_whose_place_is_taken_is_a_fault_on_a_main_network(hashwarp):
