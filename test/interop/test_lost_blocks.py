@@ -50,6 +50,21 @@ def test_blocks_that_a_crash_takes_from_the_node_are_sent_again(hashwarp):
         assert not wait_states(daemon, accepted=5)["problems"]
 
 
+def test_a_daemon_that_outlives_the_node_s_crash_puts_its_blocks_back(hashwarp):
+    with Bitcoind(hashwarp.folder) as node:
+        daemon = hashwarp.start(node.table(ADDRESS, block_interval=1))
+        daemon.wait_status(lambda s: s["blocks"] >= 3)
+        daemon.command("pause")
+        ours = [node.call("getblockhash", height) for height in (1, 2, 3)]
+        node.process.kill()
+        node.process.wait()
+        daemon.command("resume")
+        node.start()
+        wait_for(lambda: node.height >= 5)
+        assert [node.call("getblockhash", height) for height in (1, 2, 3)] == ours
+        assert "so it is sent again" in daemon.log and "orphaned" not in daemon.log
+
+
 def test_confirmed_blocks_follow_the_tip_and_leave_and_rejoin_the_chain(hashwarp):
     with Bitcoind(hashwarp.folder) as node:
         daemon = start_and_mine(hashwarp, node, 400)

@@ -319,6 +319,9 @@ void database_wait(struct database *database)
         return;
     on_timer(&database->timer);
     background_wait(database->queue, database->opened_at + PATIENCE - clock_now());
+    if (database->is_preparing)
+        log_info("state: the folder is being upgraded; with a long history that takes minutes, and "
+                 "mining on a node waits for it");
 }
 
 bool database_is_working(const struct database *database)
