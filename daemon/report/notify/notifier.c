@@ -221,7 +221,7 @@ static struct webhook *take_webhook(struct notifier *notifier, const struct noti
         webhook = memory_new(sizeof *webhook);
         *webhook = (struct webhook){.notifier = notifier,
                                     .is_new = true,
-                                    .outbox = {on_removed, webhook, json_array()},
+                                    .outbox = {on_removed, webhook, .notices = json_array()},
                                     .last_delivery = NAN};
         memcpy(webhook->id, id, sizeof id);
     }

@@ -16,6 +16,11 @@ static void fill_the_disk(struct snapshot *snapshot)
     warn(snapshot, EVENT_STORAGE_FAILED, "/var/lib/hashwarp");
 }
 
+static void corrupt_the_database(struct snapshot *snapshot)
+{
+    warn(snapshot, EVENT_RECORDS_MISSING, "corrupt database");
+}
+
 static void hang_the_disk(struct snapshot *snapshot)
 {
     warn(snapshot, EVENT_TASK_OVERDUE, "saving");
@@ -46,6 +51,7 @@ static void test_each_kind_of_daemon_problem_is_shown_and_ends(void **state)
     (void)state;
     static const struct problem_case cases[] = {
         {"storage_failed", fill_the_disk, NULL, SEVERITY_WARNING, "event's words", "free space"},
+        {"records_missing", corrupt_the_database, NULL, SEVERITY_WARNING, "event's words", "short"},
         {"task_overdue", hang_the_disk, NULL, SEVERITY_WARNING, "event's words", "dmesg"},
         {"reload_failed", fail_to_reload, NULL, SEVERITY_WARNING, "event's words", "fix the file"},
         {"restart_needed", reload_in_part, NULL, SEVERITY_WARNING, "event's words", "restart"},
