@@ -136,7 +136,7 @@ bool value_secret_file(void *field, const struct value *value, struct error *err
         return error_set(error,
                          "names a file that cannot be read (%s); it takes the path of a file, or "
                          "the name of a systemd credential, that holds the secret",
-                         strerror(errno));
+                         errno == ENXIO ? "it is a FIFO that nothing writes to" : strerror(errno));
     bool set = set_secret(field, value->key->size, text, size, error);
     sodium_memzero(text, size);
     free(text);
