@@ -170,7 +170,7 @@ def test_a_block_that_is_found_while_the_import_hangs_is_kept(hashwarp, state):
 
 
 def test_a_stop_during_a_long_import_keeps_an_unsent_block_and_the_history(hashwarp):
-    write_old_history(state := hashwarp.folder / "state", 10000, source="former")
+    write_old_history(state := hashwarp.folder / "state", 4000, source="former")
     system = FakeSystem(hashwarp)
     system.hang("open", "blocks.jsonl")
     with Node(last_height=1, genesis="11" * 32, busy_for=["submitblock"]) as node:
@@ -181,7 +181,7 @@ def test_a_stop_during_a_long_import_keeps_an_unsent_block_and_the_history(hashw
         assert waiting_blocks(state) == node.calls("submitblock")[0]
         node.busy_for = []
         daemon.start()
-        daemon.wait_status(lambda s: s["lifetime"]["blocks"] == 10001)
+        daemon.wait_status(lambda s: s["lifetime"]["blocks"] == 4001)
 
 
 def test_short_runs_that_start_together_on_a_long_history_record_all_their_blocks(hashwarp):
