@@ -34,7 +34,8 @@ class Bitcoind:
     def arguments(self):
         # Unlike rpcpassword, rpcauth leaves the cookie on.
         digest = hmac.new(b"salt", self.password.encode(), "sha256").hexdigest()
-        return [f"-{self.chain}", f"-datadir={self.folder}", "-connect=0",
+        network = "-chain=main" if self.chain == "main" else f"-{self.chain}"
+        return [network, f"-datadir={self.folder}", "-connect=0",
                 "-listen=0", "-dnsseed=0", "-discover=0", "-listenonion=0",
                 "-server=1", "-rpcbind=127.0.0.1", "-rpcallowip=127.0.0.1",
                 f"-rpcport={self.port}", f"-rpcauth={self.user}:salt${digest}",

@@ -92,8 +92,7 @@ static void on_work(void *context, struct rpc_reply *reply)
     struct getwork *getwork = context;
     struct job job;
     if (reply->outcome == RPC_UNKNOWN_METHOD)
-        error_format(&reply->error, "it knows neither getblocktemplate nor getwork; for a pool, "
-                                    "write stratum+tcp://");
+        error_format(&reply->error, "it knows neither getblocktemplate nor getwork");
     if (reply->outcome != RPC_ANSWERED || !getwork_read_job(&job, reply->result, &reply->error)) {
         node_give_up(getwork->node, reply);
         return;

@@ -168,7 +168,8 @@ static void on_transferred(void *context, const char *failure)
             error_format(&reply->error, "its reply is over the limit of %g MiB",
                          (double)rpc_reply_limit(&call->request) / 0x1p20);
         else
-            error_format(&reply->error, "%s", failure);
+            reply->error = call->transfer->failure.reason;
+        reply->advice = call->transfer->failure.advice.message;
         finish(call);
         return;
     }

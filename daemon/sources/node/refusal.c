@@ -56,11 +56,11 @@ static struct failure explain_breakdown(const struct node *node, const struct rp
         return failure_make(FAILURE_WRONG_SERVICE,
                             "Bitcoin Core has no TLS, so write http:// for it", "%s", words);
     case RPC_UNTRUSTED:
-        return failure_make(FAILURE_UNTRUSTED, NULL, "%s", words);
+        return failure_make(FAILURE_UNTRUSTED, reply->advice, "%s", words);
     case RPC_BROKEN:
         break;
     }
-    return failure_make(FAILURE_UNREACHABLE, NULL, "%s", words);
+    return failure_make(FAILURE_UNREACHABLE, reply->advice, "%s", words);
 }
 
 /* Older releases of Core forbid every method to a client outside rpcallowip. */
@@ -141,7 +141,9 @@ struct failure refusal_of_reply(const struct node *node, const struct rpc_reply 
     default:
         if (node->has_answered)
             return failure_make(FAILURE_PROTOCOL, NULL, "%s", reply->error.message);
-        return failure_make(FAILURE_WRONG_SERVICE, "give the node's RPC port, and no path after it",
+        return failure_make(FAILURE_WRONG_SERVICE,
+                            "give the node's RPC port, and no path after it; for a pool, write "
+                            "stratum+tcp://",
                             "%s", reply->error.message);
     }
 }

@@ -45,6 +45,7 @@ struct rpc_reply {
     const char *method; /* of the request; NULL if the node was unreachable */
     bool is_forbidden;  /* by HTTP status 403 */
     struct error error; /* unless it was answered */
+    const char *advice; /* for a breakdown, or NULL */
     long code;          /* of an RPC error */
     json_t *result;
     void *digest; /* `done` may take it, by setting it to NULL */
