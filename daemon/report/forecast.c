@@ -19,15 +19,25 @@ static double cost_of(const struct snapshot *snapshot, double watts, double seco
     return watts * seconds / JOULES_PER_KWH * snapshot->electricity_price;
 }
 
+struct retarget_forecast forecast_difficulty(const struct snapshot *snapshot,
+                                             const struct pool_snapshot *pool)
+{
+    if (!pool->node.is_unlimited || !(snapshot->steady_rate > 0) || !(pool->network_difficulty > 0))
+        return (struct retarget_forecast){NAN, NAN};
+    return retarget_forecast((struct retarget_pace){pool->network_difficulty, pool->node.height,
+                                                    snapshot->steady_rate,
+                                                    pool->node.block_interval});
+}
+
 static struct forecast forecast_for(const struct snapshot *snapshot,
                                     const struct pool_snapshot *pool)
 {
-    struct forecast out = {NAN, NAN};
+    struct forecast out = {NAN, NAN, forecast_difficulty(snapshot, pool)};
     if (!(snapshot->steady_rate > 0))
         return out;
     double search = pool->network_difficulty * TARGET_HASHES_PER_DIFFICULTY / snapshot->steady_rate;
-    double block_time = search;
-    const struct chain *chain = pool->identity.chain;
+    double block_time = search + pool->node.block_interval;
+    const struct chain *chain = pool->node.identity.chain;
     if (snapshot->mining_power > 0)
         out.cost_per_block = cost_of(snapshot, snapshot->mining_power, search);
     if (chain && pool->payout.decoded && block_time >= SHORTEST_BLOCK_TIME)

@@ -134,18 +134,30 @@ static void put_payout(json_t *object, const struct payout *payout)
 /* Only a node tells its chain. */
 static void put_chain(json_t *object, const struct pool_snapshot *pool)
 {
-    const struct chain *chain = pool->identity.chain;
+    const struct chain *chain = pool->node.identity.chain;
     json_t *fields = json_pack("{sn sn sn sn sn sn}", "chain", "chain_title", "network", "coin",
                                "reward_text", "checked");
     if (chain) {
         put_text(fields, "chain", chain->name);
         put_text(fields, "chain_title", chain->title);
-        put_text(fields, "network", pool->identity.network);
+        put_text(fields, "network", pool->node.identity.network);
         put_text(fields, "coin", chain->coin);
-        put_text(fields, "reward_text", chain_amount(&pool->identity, pool->payout.paid).text);
-        put_flag(fields, "checked", pool->is_checked);
+        put_text(fields, "reward_text", chain_amount(&pool->node.identity, pool->payout.paid).text);
+        put_flag(fields, "checked", pool->node.is_checked);
     }
     json_object_update_new(object, fields);
+}
+
+static void put_pace(json_t *object, const struct pool_snapshot *pool,
+                     struct retarget_forecast forecast)
+{
+    bool is_known = pool->up && pool->node.identity.chain;
+    put_number(object, "block_interval", is_known ? pool->node.block_interval : NAN);
+    put_number(object, "rest_until", is_known ? pool->node.rest_until : NAN);
+    put_child(object, "difficulty_forecast",
+              forecast.seconds > 0 ? json_pack("{sf sf}", "difficulty", forecast.difficulty,
+                                               "seconds", forecast.seconds)
+                                   : json_null());
 }
 
 static void put_pool(json_t *object, const struct pool_snapshot *pool,
@@ -176,6 +188,7 @@ static void put_pool(json_t *object, const struct pool_snapshot *pool,
     put_chain(object, pool);
     put_number(object, "coins_per_day", forecast->coins_per_day);
     put_number(object, "cost_per_block", forecast->cost_per_block);
+    put_pace(object, pool, forecast->retarget);
 }
 
 static void put_blocks(json_t *object, const struct snapshot *snapshot)

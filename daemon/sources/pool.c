@@ -530,9 +530,9 @@ void pool_describe(const struct pool *pool, struct pool_snapshot *out, double no
         .totals = pool->totals,
         .payout = pool->payout,
         .node = pool->facts,
-        .identity = pool->facts.identity,
-        .is_checked = pool->facts.is_checked,
     };
+    if (pool->facts.height) /* which moves on during a short rest, when no job comes */
+        out->payout.height = pool->facts.height;
     text_copy(out->name, sizeof out->name, pool->config.name);
     text_copy(out->url, sizeof out->url, pool->config.url.text);
     text_copy(out->host, sizeof out->host, pool->config.url.host);

@@ -48,7 +48,5 @@ struct pool_snapshot {
     double hashes;
     struct share_totals totals;
     struct payout payout;
-    struct node_facts node;         /* zeroed for a pool */
-    struct chain_identity identity; /* without a chain unless a node's template has come */
-    bool is_checked;                /* that node has passed a proposal of ours */
+    struct node_facts node; /* zeroed for a pool */
 };

@@ -203,25 +203,25 @@ static void check_devices(struct checks *checks, const struct config *config)
         report(checks, check_worker(checks, "", config->cpu_threads, 0, &finding), "cpu", &finding);
 }
 
-static void describe_node(const struct checks *checks, const struct pool_snapshot *node,
+static void describe_node(const struct checks *checks, const struct pool_snapshot *pool,
                           struct error *finding)
 {
-    const struct chain *chain = node->identity.chain;
-    const char *network = node->identity.network;
+    const struct chain *chain = pool->node.identity.chain;
+    const char *network = pool->node.identity.network;
     error_format(finding, "%s%s%s%s, height %" PRIu32 ", difficulty %s; a block pays %s to %s",
                  chain->title, *network ? " (" : "", network, *network ? ")" : "",
-                 node->payout.height, units_difficulty(node->network_difficulty).text,
-                 chain_amount(&node->identity, node->payout.paid).text, node->payout.address);
-    if (node->payout.required)
+                 pool->payout.height, units_difficulty(pool->network_difficulty).text,
+                 chain_amount(&pool->node.identity, pool->payout.paid).text, pool->payout.address);
+    if (pool->payout.required)
         error_format(finding, "%s, and %s to the payees that the chain requires", finding->message,
-                     chain_amount(&node->identity, node->payout.required).text);
-    double hashes = node->network_difficulty * TARGET_HASHES_PER_DIFFICULTY;
-    if (hashes < checks->hashrate / 100) /* as on regtest, where the node sets the pace */
+                     chain_amount(&pool->node.identity, pool->payout.required).text);
+    double hashes = pool->network_difficulty * TARGET_HASHES_PER_DIFFICULTY;
+    double seconds = hashes / checks->hashrate + pool->node.block_interval;
+    if (seconds < 0.01) /* as on regtest, where the node sets the pace */
         error_format(finding, "%s; expect them as fast as the node takes them", finding->message);
     else if (checks->hashrate > 0)
         error_format(finding, "%s; at %s, expect one about every %s", finding->message,
-                     units_rate(checks->hashrate).text,
-                     units_duration(hashes / checks->hashrate).text);
+                     units_rate(checks->hashrate).text, units_duration(seconds).text);
 }
 
 static void check_pool(struct checks *checks, const struct pool_config *config)
@@ -232,17 +232,19 @@ static void check_pool(struct checks *checks, const struct pool_config *config)
     struct pool_snapshot *pool = &seen->pools[seen->pool_count++];
     struct error finding;
     if (probe_pool(config, pool, &finding)) {
-        if (pool->identity.chain)
+        if (pool->node.identity.chain)
             describe_node(checks, pool, &finding);
         else
             error_format(&finding, "logged in at %s, and got a job", config->url.text);
         report(checks, true, name, &finding);
-        if (pool->identity.chain && !pool->is_checked)
+        if (pool->node.identity.chain && !pool->node.is_checked)
             status_text_line(&checks->sink, TONE_WARNING,
                              "note %s: the node judges no proposals, so our blocks are unchecked",
                              name);
     }
     pool->retry_in = NAN; /* doctor makes no further attempt */
+    seen->steady_rate = checks->hashrate;
+    judge(checks, name, &node_problems, memory_copy(seen, sizeof *seen));
     judge(checks, name, &pool_problems, seen);
 }
 

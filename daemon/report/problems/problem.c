@@ -9,7 +9,7 @@
 
 /* Within a severity, problems are listed in this order. */
 static const struct problem_family *const families[] = {
-    &block_problems,  &mining_problems, &pool_problems,
+    &block_problems,  &mining_problems, &pool_problems,    &node_problems,
     &device_problems, &daemon_problems, &webhook_problems,
 };
 

@@ -74,8 +74,8 @@ struct problem_family {
     bool (*name)(const struct snapshot *snapshot, size_t index, struct problem *out);
 };
 
-extern const struct problem_family block_problems, pool_problems, mining_problems, device_problems,
-    daemon_problems, webhook_problems;
+extern const struct problem_family block_problems, pool_problems, node_problems, mining_problems,
+    device_problems, daemon_problems, webhook_problems;
 
 /* It starts zeroed. Errors come before warnings. */
 struct problem_list {

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from support import chain
-from support.node import Node
+from support.node import BITCOIN, Node
 from support.other_nodes import (Auroracoin, Bchd, BitcoinCash, BitcoinCashII, BitcoinII,
                                  BitcoinSilver, BitcoinUnlimited, Btcd, DigiByte, ECash, Fractal,
                                  Namecoin, Peercoin)
@@ -56,6 +56,7 @@ def test_a_node_that_allows_only_the_calls_for_mining_is_mined_on(hashwarp):
         daemon = hashwarp.start(node.table())
         node.wait_accepted(3)
         assert not node.refused and daemon.log.count("logged in") == 1
+        assert [each["kind"] for each in daemon.status()["problems"]] == ["node_hides_sync"]
 
 
 def test_a_fork_with_bitcoin_s_genesis_block_is_recognised_behind_a_whitelist(hashwarp):
@@ -82,6 +83,18 @@ def test_a_block_is_confirmed_when_its_own_chain_lets_it_be_spent(hashwarp, mode
         assert status["found_blocks"][0]["state"] == "accepted"
         node.advance()
         daemon.wait_blocks("confirmed")
+
+
+def test_a_main_chain_that_has_stood_still_is_a_problem_until_it_moves(hashwarp):
+    with Node(genesis=BITCOIN, network="main", height=961_636, last_height=0, waiting=0,
+              tip_age=140 * 86400) as node:
+        daemon = hashwarp.start(node.table())
+        problem, = daemon.wait_status(lambda s: s["hashes"])["problems"]
+        assert problem["kind"] == "chain_stalled" and "140 days" in problem["cause"]
+        done = hashwarp.run("doctor", "-t", 1, "-o", node.url, "--coinbase-addr", node.address)
+        assert done.returncode == 1 and "140 days" in done.stdout
+        node.advance()
+        daemon.wait_status(lambda s: not s["problems"])
 
 
 def test_every_node_tells_its_difficulty_and_its_reward_while_another_is_mined(hashwarp):

@@ -5,7 +5,9 @@ import time
 import pytest
 
 from support.node import Node, NodeWithMempool
+from support.program import wait_for
 from support.serialization import Block
+from support.signet import Signet
 
 AT_ONCE = 0x207fffff  # regtest's bits, which half of all hashes meet
 
@@ -35,6 +37,16 @@ def test_block_interval_is_the_least_time_between_blocks_and_is_no_fault(hashwar
         node.wait_accepted(3)
         assert time.monotonic() - started >= 3  # block times are in whole seconds
         assert "warning" not in daemon.log and daemon.log.count("logged in") == 1
+
+
+def test_a_run_that_begins_with_a_rest_shows_the_next_block_and_when_it_is_due(hashwarp):
+    with Node(bits=AT_ONCE, height=8, tip_age=100) as node:
+        daemon = hashwarp.start(node.table(block_interval=600))
+        pool = daemon.wait_status(lambda s: s["pools"][0]["state"] == "resting")["pools"][0]
+        assert pool["payout"]["height"] == 8 and pool["block_interval"] == 600
+        assert pool["rest_until"] == pytest.approx(node.times[node.tip] + 600, abs=2)
+        node.advance()
+        daemon.wait_status(lambda s: s["pools"][0]["payout"]["height"] == 9)
 
 
 def mine_one(hashwarp, node):
@@ -78,3 +90,30 @@ def test_a_paced_block_confirms_what_was_sent_during_the_rest_before_it(hashwarp
         node.wait_accepted(3)
         mined = [Block(block).transactions[1:] for block in node.accepted[1:3]]
         assert all(mined) and mined == list(node.owed[1:3])
+
+
+def test_max_difficulty_goes_before_block_interval_and_keeps_to_the_node_s_clock(hashwarp):
+    # The difficulty is half of the limit, so blocks may come twice as fast as usual.
+    with Signet(bits=0x1e0377ae, mock_time=1_700_000_000, last_height=1) as node:
+        daemon = hashwarp.start(node.table(block_interval=1, max_difficulty=0.002253),
+                                mining={"job_timeout": 1})
+        node.mock_time += 300
+        templates = len(node.calls("getblocktemplate"))
+        wait_for(lambda: len(node.calls("getblocktemplate")) > templates + 3)
+        status = daemon.status()
+        assert status["pools"][0]["block_interval"] == 301 and not status["hashes"]
+        node.mock_time += 1
+        node.wait_accepted(1)
+        assert Block(node.accepted[0]).time == 1_700_000_301 and not daemon.status()["problems"]
+
+
+def test_status_and_doctor_say_where_a_signet_s_pace_will_take_its_difficulty(hashwarp):
+    with Signet(bits=0x1e0377ae, height=3000, waiting=0) as node:
+        daemon = hashwarp.start(node.table(block_interval=30))
+        status = daemon.wait_status(lambda s: s["problems"])
+        forecast = status["pools"][0]["difficulty_forecast"]
+        assert forecast["difficulty"] > 0.01 and 86400 < forecast["seconds"] < 60 * 86400
+        shown = daemon.command("status")
+        daemon.stop()
+        for done in (shown, hashwarp.run("doctor", "--config", daemon.config)):
+            assert "will rise from 0.001127 to" in done.stdout and "max_difficulty" in done.stdout
