@@ -69,15 +69,30 @@ template <int table> KERNEL_INLINE uint32_t logic(uint32_t x, uint32_t y, uint32
     return result;
 }
 
-/* Returns bits 32 to 63 of the carry-less product. The instruction needs PTX 9.3 and sm_80. */
-template <uint64_t factor> KERNEL_INLINE uint32_t carryless_multiply(uint32_t x)
+/* These two are assembly, because the compiler would use shifts, and the assembler keep them. */
+KERNEL_INLINE uint64_t join(pair x)
 {
-    uint32_t result;
-    asm("{\n.reg .b64 %%wide;\n.reg .b32 %%unused;\nmov.b64 %%wide, {%1, 0};\n"
-        "clmad.lo.u64 %%wide, %%wide, %2, 0;\nmov.b64 {%%unused, %0}, %%wide;\n}"
-        : "=r"(result)
-        : "r"(x), "n"(factor));
+    uint64_t result;
+    asm("mov.b64 %0, {%1, %2};" : "=l"(result) : "r"(x.low), "r"(x.high));
     return result;
+}
+
+KERNEL_INLINE pair split(uint64_t x)
+{
+    pair result;
+    asm("mov.b64 {%0, %1}, %2;" : "=r"(result.low), "=r"(result.high) : "l"(x));
+    return result;
+}
+
+/* Returns bits 32 to 63 of the carry-less product of `x` and `factor`. The instruction, which needs
+ * PTX 9.3 and sm_80, reads an even register and the odd one after it. One of them holds `x`, as
+ * `is_odd` says, and the other holds 0. */
+template <uint64_t factor> KERNEL_INLINE uint32_t carryless_multiply(uint32_t x, bool is_odd)
+{
+    uint64_t low_half, high_half;
+    asm("clmad.lo.u64 %0, %1, %2, 0;" : "=l"(low_half) : "l"(join({x, 0})), "n"(factor));
+    asm("clmad.hi.u64 %0, %1, %2, 0;" : "=l"(high_half) : "l"(join({0, x})), "n"(factor));
+    return is_odd ? split(high_half).low : split(low_half).high;
 }
 
 /* Returns x >> bits, for an `x` under 2^24. Read as a float, such a word is that integer times
@@ -150,7 +165,7 @@ template <int table> inline uint32_t logic(uint32_t x, uint32_t y, uint32_t z)
     return plain_logic<table>(x, y, z);
 }
 
-template <uint64_t factor> inline uint32_t carryless_multiply(uint32_t x)
+template <uint64_t factor> inline uint32_t carryless_multiply(uint32_t x, bool)
 {
     uint64_t product = 0;
 #pragma GCC unroll 6

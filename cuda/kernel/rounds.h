@@ -68,22 +68,27 @@ template <class variant> struct rounds {
         return add(add(add_fixed(varying_part(x), k), varying_part(y)), varying_part(z));
     }
 
-    template <sigma_kind kind> static KERNEL_INLINE word carryless_sigma(word x)
+    /* Returns the sigma of a word of round `i`. Even and odd registers are two banks, each of which
+     * gives one register a clock. Where most sigmas are carry-less, the words therefore take turns
+     * in the two banks; else they would all be in the even one. */
+    template <sigma_kind kind> static KERNEL_INLINE word carryless_sigma(word x, int i)
     {
-        return {machine::carryless_multiply<sigma<kind>::polynomial>(x.value), VARYING};
+        bool is_odd = (2 * variant::carryless_sigmas > EVERY_SIGMA) & (i % 2 == 0);
+        return {machine::carryless_multiply<sigma<kind>::polynomial>(x.value, is_odd), VARYING};
     }
 
-    /* Returns σ0 or σ1. With `on_fp32`, the rotations that can go to that pipe do. */
-    template <sigma_kind kind> KERNEL_INLINE word small_sigma(word x, bool on_fp32) const
+    /* Returns σ0 or σ1 of w[i]. With `on_fp32`, the rotations that can go to that pipe do. */
+    template <sigma_kind kind>
+    KERNEL_INLINE word small_sigma(const word *w, int i, bool on_fp32) const
     {
         using bits = sigma<kind>;
-        word near = rotate(x, bits::first), far = rotate(x, bits::second);
+        word x = w[i], near = rotate(x, bits::first), far = rotate(x, bits::second);
         if (on_fp32 && kind == SMALL_SIGMA1)
             near = rotate_on_fp32(x, shift(x, 10), bits::first, powers);
         if (on_fp32)
             far = rotate_on_fp32(x, shift(x, 10), bits::second, powers);
         bool is_carryless = (variant::carryless_sigmas == EVERY_SIGMA) & (x.kind == VARYING);
-        return pick(is_carryless, carryless_sigma<kind>(x),
+        return pick(is_carryless, carryless_sigma<kind>(x, i),
                     logic<machine::XOR>(near, far, shift(x, bits::third)));
     }
 
@@ -106,7 +111,7 @@ template <class variant> struct rounds {
         word far = rotate(x, 32 + bits::second - bits::third);
         word rotated = sum + rotate(logic<machine::XOR>(near, x, far), bits::third);
         return pick(is_carryless(kind, hash, i) & (x.kind == VARYING),
-                    add(sum, carryless_sigma<kind>(x)), rotated);
+                    add(sum, carryless_sigma<kind>(x, i)), rotated);
     }
 
     /* Computes w[i]. On the FP32 pipe, both sigmas of w[i - 2] are taken while its shift by 10 is
@@ -115,14 +120,13 @@ template <class variant> struct rounds {
     KERNEL_INLINE void expand(word *w, int i) const
     {
         constexpr bool on_fp32 = variant::rotates_on_fp32;
-        word newest = small_sigma<SMALL_SIGMA1>(w[i - 2], on_fp32);
+        word newest = small_sigma<SMALL_SIGMA1>(w, i - 2, on_fp32);
         if (on_fp32 && i + sigma_gap < 64)
-            w[i + sigma_gap] = add(w[i - 3], small_sigma<SMALL_SIGMA0>(w[i - 2], true));
+            w[i + sigma_gap] = add(w[i - 3], small_sigma<SMALL_SIGMA0>(w, i - 2, true));
         word oldest = on_fp32 && i - sigma_gap >= 16
                           ? w[i]
-                          : add(w[i - 16], small_sigma<SMALL_SIGMA0>(w[i - 15], false));
-        /* One sum in four is a single instruction of the integer pipe, which spares a read. */
-        w[i] = pick(on_fp32 & (i % 4 == 0), oldest + w[i - 7] + newest,
+                          : add(w[i - 16], small_sigma<SMALL_SIGMA0>(w, i - 15, false));
+        w[i] = pick(variant::has_three_way_sums & (i % 4 == 0), oldest + w[i - 7] + newest,
                     sum_of(oldest, w[i - 7], newest, {0, CONSTANT}));
     }
 

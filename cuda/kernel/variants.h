@@ -46,6 +46,9 @@ struct integer_many {
     static constexpr on_multiplier additions = on_multiplier::VARYING_TERMS;
     /* Whether the small sigmas' rotations by 17, 18 and 19 go to the FP32 pipe. */
     static constexpr bool rotates_on_fp32 = false;
+    /* Whether one word of the schedule in four ends with a sum of three terms, on the integer pipe.
+     * That saves an instruction and a read of a register. */
+    static constexpr bool has_three_way_sums = false;
     /* How many of a hash's big sigmas are carry-less multiplications. They are spread evenly. */
     static constexpr int carryless_sigmas = 0;
 };
@@ -55,11 +58,13 @@ struct plain_many : integer_many {
     static constexpr on_multiplier additions = on_multiplier::NONE;
 };
 
-/* Without carry-less multiplication, this leaves the integer pipe the least to do. */
+/* Without carry-less multiplication, this leaves the integer pipe the least to do. A block this
+ * large leaves a thread 96 registers. With more, the assembler for sm_90 keeps `one` in an ordinary
+ * register, and every addition then reads three. */
 struct fp32_many : integer_many {
-    static constexpr uint32_t threads = 512, blocks = 1;
+    static constexpr uint32_t threads = 640, blocks = 1;
     static constexpr on_multiplier additions = on_multiplier::ALL;
-    static constexpr bool rotates_on_fp32 = true;
+    static constexpr bool rotates_on_fp32 = true, has_three_way_sums = true;
 };
 
 template <int count> struct clmad_many : fp32_many {
@@ -81,16 +86,19 @@ struct clmad_all_many : plain_many {
     static constexpr int carryless_sigmas = EVERY_SIGMA;
 };
 
-template <class many> struct for_one_version : many {
+template <class many, uint32_t block_threads = 256, uint32_t block_count = 2>
+struct for_one_version : many {
+    static constexpr uint32_t threads = block_threads, blocks = block_count;
+    static constexpr bool has_three_way_sums = false;
     /* With 64 nonces, a block's start costs little, and on an H100 it still ends within 1 ms. */
     static constexpr uint32_t min_versions = 1, max_versions = 1, nonces_per_thread = 64;
 };
 
 using integer_one = for_one_version<integer_many>;
 using plain_one = for_one_version<plain_many>;
-using fp32_one = for_one_version<fp32_many>;
-using clmad24_one = for_one_version<clmad24_many>;
-using clmad32_one = for_one_version<clmad32_many>;
-using clmad40_one = for_one_version<clmad40_many>;
+using fp32_one = for_one_version<fp32_many, 512, 1>;
+using clmad24_one = for_one_version<clmad24_many, 512, 1>;
+using clmad32_one = for_one_version<clmad32_many, 512, 1>;
+using clmad40_one = for_one_version<clmad40_many, 512, 1>;
 using clmad200_one = for_one_version<clmad200_many>;
-using clmad_all_one = for_one_version<clmad_all_many>;
+using clmad_all_one = for_one_version<clmad_all_many, 1024, 1>;
