@@ -135,7 +135,10 @@ void status_text_overview(const struct text_sink *sink, const json_t *status)
 {
     const json_t *shares = json_object_get(status, "shares");
     const char *state = status_text_text(status, "state");
-    status_text_line(sink, tone_of(state), "%s at %s (1 min %s, 15 min %s), up %s", state,
+    const json_t *problems = json_object_get(status, "problems"), *problem;
+    enum tone gravest = tone_of(status_text_text(json_array_get(problems, 0), "severity"));
+    status_text_line(sink, gravest > tone_of(state) ? gravest : tone_of(state),
+                     "%s at %s (1 min %s, 15 min %s), up %s", state,
                      units_rate(status_text_number(status, "hashrate")).text,
                      units_rate(status_text_number(status, "hashrate_1m")).text,
                      units_rate(status_text_number(status, "hashrate_15m")).text,
@@ -159,8 +162,7 @@ void status_text_overview(const struct text_sink *sink, const json_t *status)
         status_text_line(sink, TONE_PLAIN, "expected: no share or block while nothing is hashed");
     show_energy(sink, status);
     size_t i;
-    const json_t *problem;
-    json_array_foreach (json_object_get(status, "problems"), i, problem)
+    json_array_foreach (problems, i, problem)
         show_problem(sink, problem);
 }
 

@@ -11,8 +11,8 @@ const FEW_DEVICES = 2;
  * The daemon words the end of a pause in its own time zone, and this page is in the browser's.
  * @type {(device: Device) => string}
  */
-export function reasonOf({state, reason, paused_until: until}) {
-    return state === 'paused' && until ? `it resumes by itself at ${format.moment(until)}` : reason;
+export function reasonOf({reason, paused_until: until}) {
+    return until ? reason.replace(/by itself .*/, `by itself at ${format.moment(until)}`) : reason;
 }
 
 /** @type {(device: Device) => Element} */
@@ -34,15 +34,12 @@ function showDevice(device) {
 /** @type {(status: Status) => Content[]} */
 export function showDevices({devices}) {
     const mining = devices.filter(device => device.state === 'mining').length;
-    const watts = Math.round(devices.reduce((sum, device) => sum + (device.power ?? 0), 0));
     // In a large rig, those that have something to say come first, and share their taller rows.
     const sorted = devices.length <= FEW_DEVICES ?
         devices :
         [...devices].sort((a, b) => Number(!a.reason) - Number(!b.reason));
     return [
-        heading(
-            'Devices',
-            `${mining} of ${devices.length} mining${watts ? ` · ${format.count(watts)} W` : ''}`),
+        heading('Devices', `${mining} of ${devices.length} mining`),
         html('ul', {class: devices.length <= FEW_DEVICES ? 'few' : ''}, ...sorted.map(showDevice)),
     ];
 }
@@ -65,7 +62,11 @@ function showPool(pool) {
 }
 
 /** @type {(status: Status) => Content[]} */
-export function showPools({pools}) {
+export function showPools(status) {
+    // The daemon calls the pool that it has chosen "mining", even while every device rests.
+    const pools = status.pools.map(
+        pool => pool.state === 'mining' && status.state !== 'mining' ? {...pool, state: 'chosen'} :
+                                                                       pool);
     const nodes = pools.filter(pool => pool.protocol === 'node').length;
     const title = !nodes ? 'Pools' : nodes < pools.length ? 'Pools and nodes' : 'Nodes';
     const counts = [...new Set(pools.map(pool => pool.state))].map(
@@ -80,8 +81,7 @@ export function showEvents({events}) {
         const brief = text.replace(/\b([0-9a-f]{12})[0-9a-f]{46}([0-9a-f]{6})\b/g, '$1…$2');
         const isGrave = toneOf(level) !== 'plain';
         return html(
-            'li', {'data-key': `${time} ${text}`},
-            html('time', {title: format.moment(time)}, format.clock(time)),
+            'li', {'data-key': `${time} ${text}`}, html('time', {}, format.moment(time)),
             isGrave && icon(toneOf(level)),
             html('span', {}, isGrave && html('b', {}, `${level}: `), brief));
     });

@@ -54,7 +54,8 @@ function showForecast(pool, isShared) {
     const chain = pool.chain_title && `${pool.chain_title} ${pool.network}`.trim();
     const condition = !pool.active ? 'if it were mined' : isShared && 'if it got all the work';
     return showRow(name, joined(chain, condition), name, [
-        coins !== null && figure('Expected in a day', `${format.quantity(coins)} ${coin}`),
+        coins !== null &&
+            figure('Expected in a day', `${format.quantity(coins)} ${coin}`, '24 h of mining'),
         cost !== null && figure('Electricity for a block', format.price(cost)),
     ]);
 }
@@ -73,7 +74,7 @@ export function showCost(status) {
             figure(
                 'Energy in this run', energy(joules),
                 ever > 1.01 * joules ? `${energy(ever)} in all` : ''),
-        cost !== null && figure('Cost of a day', format.price(cost)),
+        cost !== null && figure('Cost of a day', format.price(cost), '24 h at this power'),
     ].filter(Boolean);
     if (!figures.length && !forecasts.length) return [];
     const title = !forecasts.length ? 'Energy' : figures.length ? 'Energy and yield' : 'Yield';

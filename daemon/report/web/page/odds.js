@@ -18,7 +18,7 @@ function showBestHash(status) {
     const pool = status.pools.find(each => each.active) ?? status.pools.find(each => each.up);
     const needed = pool?.network_difficulty ?? null;
     const part = best && needed ? Math.min(1, zeroBits(best) / (zeroBits(needed) || 1)) : 0;
-    let words = best ? 'The network’s difficulty comes with a job.' : 'Nothing has been found yet.';
+    let words = best ? 'The network’s difficulty comes with a job.' : 'This run has none yet.';
     if (best && needed)
         words = best >= needed ? 'That would be enough for a block now.' :
                                  `A block needs ${format.roughly(needed / best)} times as much. ` +

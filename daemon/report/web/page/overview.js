@@ -38,7 +38,10 @@ export function headlineOf(status) {
     const isWell = state === 'mining' || (state === 'waiting' && isResting(status));
     const words = state === 'mining' ? 'Mining' : 'Resting between blocks';
     if (isWell && problems.length)
-        return ['warn', `${words}, with ${format.counted(problems.length, 'problem')}`];
+        return [
+            toneOf(problems[0].severity),
+            `${words}, with ${format.counted(problems.length, 'problem')}`
+        ];
     if (isWell) return ['good', words];
     if (state === 'paused' && !devices.some(device => device.state === 'paused'))
         return ['warn', 'Cooling down'];
@@ -68,7 +71,7 @@ export function showHeadline(status, tone, words) {
 /** @type {(status: Status, pools: Pool[]) => Element} */
 function showPlace({state}, pools) {
     const name = state === 'mining' ? 'Mining on' : 'Set to mine on';
-    if (!pools.length) return figure(name, 'No pool yet', 'None has a job to give');
+    if (!pools.length) return figure(name, 'Nothing', 'No pool or node has a job to give');
     const chains = new Set(pools.filter(pool => pool.chain_title)
                                .map(pool => `${pool.chain_title} ${pool.network}`.trim()));
     const [{protocol, payout}] = pools, isAlone = pools.length === 1;

@@ -68,7 +68,6 @@ interface FoundBlock {
     state: string;
     confirmations: number|null;
     reason: string;
-    waiting: boolean;
 }
 
 interface Total {
@@ -96,16 +95,13 @@ interface Problem {
 
 interface Status {
     version: string;
-    pid: number;
     state: string;
     time: number;
     uptime: number;
     hashrate: number;
-    hashrate_1m: number;
     hashrate_15m: number;
     shares: Shares;
     best_hash: number;
-    last_accepted: number|null;
     expected_share_time: number|null;
     expected_block_time: number|null;
     power: number|null;
