@@ -89,6 +89,8 @@ static void check_views(const struct snapshot *snapshot, const struct problem_ca
     assert_contains(status_text_text(item, "cause"), wanted->cause);
     assert_contains(status_text_text(item, "advice"), wanted->advice);
     assert_near(status_text_number(item, "since"), problem->since, 0);
+    json_dumpf(item, stdout, JSON_COMPACT); /* for support/problems.py */
+    putchar('\n');
     json_decref(status);
 
     struct error sample, summary;

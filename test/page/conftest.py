@@ -10,9 +10,11 @@ from support.program import free_port
 def chromium():
     driver = open_chromium()
     # The page asks every two seconds, and most of a test's time would be spent waiting for that.
+    # A test may also shorten the five seconds for which it waits for a reply.
     driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": """
         const wait = setTimeout;
-        setTimeout = (action, time) => wait(action, time == 2000 ? 400 : time)"""})
+        setTimeout = (action, time) =>
+            wait(action, time == 2000 ? 250 : window.patience || time)"""})
     yield driver
     driver.quit()
 

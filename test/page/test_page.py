@@ -55,6 +55,30 @@ def test_a_pause_says_how_it_ends_in_the_browser_s_time_zone(page):
         page.check_layout("paused")
 
 
+def test_outside_the_mining_hours_the_page_says_so_and_when_they_begin(page):
+    hour = (time.gmtime().tm_hour + 2) % 24
+    page.set_zone("Etc/GMT-3")
+    with Pool() as pool:
+        page.start(pool, mining={"hours": f"{hour:02}:00-{hour:02}:30"}, env={"TZ": "UTC"})
+        page.wait_text("#headline", "It is outside the mining hours; it resumes by itself at "
+                                    f".*{(hour + 3) % 24:02}:00:00$")
+
+
+def test_a_rest_between_blocks_keeps_the_chain_the_payee_the_odds_and_the_time(page):
+    with Node(tip_age=3600) as node:
+        daemon = page.start(node.table(name="home", block_interval=600))
+        daemon.wait_blocks("accepted")
+        for _ in "in the run that found the block", "in one that begins with the rest":
+            node.advance(2)
+            page.wait_text("#overview", f"^Resting between blocks .* regtest · block {node.height} "
+                           rf"Paid to {node.address} .* pays 3\.125 .* After this rest "
+                           r"It ends in [\d.]+ min, at ")
+            page.wait_text("#odds", "In a day over 99%")
+            page.check_layout("resting")
+            daemon.stop()
+            daemon.start()
+
+
 def test_a_solo_miner_has_a_best_hash_and_odds_that_outlast_a_dip(page):
     with Node() as node:
         node.last_height = 0
@@ -82,14 +106,14 @@ def test_the_demo_says_that_its_shares_are_worth_nothing(page):
 
 
 def test_energy_its_cost_and_each_node_s_yield_agree_with_status(page):
-    FakeGpus(page.program, 2)
+    FakeGpus(page.program)
     with Node() as node, Node() as other:
         node.last_height = other.last_height = 0
         page.start(node.table(name="home"), other.table(name="spare"),
                    mining={"gpus": "all", "electricity_price": 0.3})
-        page.wait_text("#cost", r"0\.30 a kWh Power 400 W Energy in this run [\d.]+ Wh .*"
-                       r"Cost of a day 2\.88 home .* Expected in a day .*BTC Electricity for a "
-                       r"block .* spare .* if it were mined Expected in a day")
+        page.wait_text("#cost", r"0\.30 a kWh Power 200 W Energy in this run [\d.]+ Wh .*"
+                       r"Cost of a day 1\.44 .* home .* Expected in a day .*BTC .* Electricity "
+                       r"for a block .* spare .* if it were mined Expected in a day")
         page.check_layout("cost")
 
 
@@ -135,9 +159,11 @@ def test_a_stopped_daemon_is_said_to_be_gone_and_the_page_recovers(page):
                 (lambda: daemon.process.send_signal(signal.SIGSTOP),
                  lambda: daemon.process.send_signal(signal.SIGCONT))]:
             leave()
+            page.run("window.patience = 500")
             page.wait_text("#problems", "The daemon does not answer The figures below are old")
             assert "No answer" in page.text("#headline") and "No answer" in page.driver.title
             page.check_layout("gone")
+            page.run("window.patience = 0")
             come_back()
             page.wait_text("#headline", "Mining")
             assert "does not answer" not in page.text("#problems")

@@ -3,9 +3,11 @@
 import re
 
 from support import chain, state
+from support.bitcoind import Bitcoind
 from support.block_tree import shown
 from support.node import Node
 from support.page import PHONE
+from support.program import wait_for
 
 
 def heights(page):
@@ -23,8 +25,7 @@ def test_blocks_are_shown_from_their_finding_to_their_loss(page):
         height = node.height
         node.last_height = height + 1
         daemon = page.start(node.table(name="home"))
-        first, second = daemon.wait_blocks("accepted", "accepted")
-        reward = first["reward_text"]
+        second, reward = daemon.wait_blocks("accepted", "accepted")[1], "3.125 regtest BTC"
         node.advance(1)
         text = page.wait_text("#blocks", "3 confirmations")
         assert f"Block {height:,} accepted {reward}" in text
@@ -72,3 +73,24 @@ def test_a_phone_reaches_any_of_many_blocks_and_the_total(page):
         search(page, " ")
         page.find("[value=lost]").click()
         page.wait_text("#block-list", "No block is lost")
+
+
+def test_the_earnings_are_what_a_real_node_s_wallet_has(page, tmp_path):
+    with Bitcoind(tmp_path) as node:
+        node.call("createwallet", "home")
+        address = node.call("getnewaddress")
+        daemon = page.start(node.table(address, name="home"))
+        wait_for(lambda: node.height > 120)
+        daemon.command("pause")
+
+        def agrees():
+            mine = node.call("getbalances")["mine"]
+            spendable, maturing = (f"{mine[key]:,.9g}" for key in ("trusted", "immature"))
+            return (f"{node.height} blocks Spendable {spendable} regtest BTC Maturing {maturing} "
+                    in page.text("#earnings"))
+
+        wait_for(agrees, "the wallet's balances")
+        search(page, "7")
+        block = node.block(7)
+        page.wait_text("#block-list", f"^Block 7 confirmed 50 regtest BTC · "
+                                      f"{block['confirmations']} confirmations .* {block['hash']}")

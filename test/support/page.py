@@ -55,6 +55,11 @@ class Page:
         for key in keys:
             self.driver.switch_to.active_element.send_keys(key)
 
+    def pretend(self, status):
+        """From now on, give the page this status in place of the daemon's."""
+        self.run("""const [status] = arguments, real = fetch;
+            fetch = path => path == 'status.json' ? Response.json(status) : real(path)""", status)
+
     def wait_update(self):
         """Wait until the page has shown a status that is newer than this call."""
         count = "return performance.getEntriesByName(new URL('status.json', location)).length"

@@ -11,6 +11,7 @@ import pytest
 from support import state
 from support.block_tree import shown
 from support.clients import get
+from support.fake_system import FakeSystem
 from support.program import BINARY, PATIENCE, ROOT, free_port, wait_for
 from support.v1_pool import Pool
 
@@ -107,6 +108,23 @@ def test_blocks_are_listed_in_pages_and_bad_arguments_are_named(served):
                   "after=%27"):
         status, text = get(port, f"/blocks.json?{query}")[:2]
         assert status == 400 and text.startswith(query.partition("=")[0]), query
+
+
+def test_a_search_that_waits_for_the_disk_holds_up_neither_mining_nor_the_stop(hashwarp):
+    system, port = FakeSystem(hashwarp), free_port()
+    with Pool() as pool:
+        daemon = hashwarp.start(pool, monitoring={"web": f"127.0.0.1:{port}"})
+        daemon.wait_accepted()
+        system.hang("disk", "hashwarp.db")
+        searches = [socket.create_connection(("127.0.0.1", port), PATIENCE) for _ in range(16)]
+        for each in searches:
+            each.sendall(b"GET /blocks.json HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        daemon.wait_accepted(3)
+        assert get(port, "/status.json")[0] == 200 and get(port, "/blocks.json")[0] == 503
+        assert daemon.stop_in_time() == 0
+        for each in searches:
+            assert not each.recv(1)
+            each.close()
 
 
 def test_the_demo_serves_the_page_on_loopback_only_and_prints_its_address(hashwarp):
