@@ -8,6 +8,7 @@ import pytest
 
 from support.bitcoind import Bitcoind
 from support.program import wait_for
+from support.v1_pool import Pool
 
 REGTEST_ADDRESS = "bcrt1qw508d6qejxtdg4y5r3zarvary0c5xw7kygt080"
 SIGNET_ADDRESS = "tb1qw508d6qejxtdg4y5r3zarvary0c5xw7kxpjzsx"
@@ -51,6 +52,18 @@ def test_two_hundred_blocks_pay_every_kind_of_address_across_a_restart(hashwarp)
 def test_a_foreign_address_is_refused_in_plain_words(hashwarp):
     with Bitcoind(hashwarp.folder) as node:
         hashwarp.start(node.table("bc1qw508d6qejxtdg4y5r3zarvary0c5xw7kv8f3t4")).wait_log("invalid")
+
+
+def test_the_node_takes_over_from_a_pool_that_has_fallen_behind_it(hashwarp):
+    with Bitcoind(hashwarp.folder) as node:
+        tip, = node.call("generatetoaddress", 1, REGTEST_ADDRESS)
+        with Pool(first_tip=bytes.fromhex(tip)[::-1], job_interval=1) as pool:
+            daemon = hashwarp.start(pool, node.table(REGTEST_ADDRESS))
+            daemon.wait_status(lambda s: [each["state"] for each in s["pools"]]
+                               == ["mining", "ready"])
+            node.call("generatetoaddress", 2, REGTEST_ADDRESS)
+            daemon.wait_log("pool pool0 has fallen behind")
+            wait_for(lambda: node.height > 3)
 
 
 def mine(hashwarp, node, count, address=SIGNET_ADDRESS, **keys):

@@ -132,6 +132,7 @@ class Pool:
     version = 0x20000000
     bits = 0x1703255b
     height = 900_000
+    first_tip = None  # the hash on which its first job builds, in a header's order; or any
     outputs = None  # of the coinbase: [(satoshis, script)]
     branch_count = 2
     extranonce1 = None  # the same bytes for every connection, instead of a count
@@ -157,7 +158,7 @@ class Pool:
         self.accepted, self.stale, self.rejected = [], [], []  # no share is in two of these
         self.duplicates, self.suggestions = [], []
         self._headers, self._job_numbers, self._epoch = set(), itertools.count(1), 0
-        self._previous_hash, self._listener = os.urandom(32), None
+        self._previous_hash, self._listener = self.first_tip or os.urandom(32), None
         self._finished = threading.Event()
         self.new_job(clean=False)
 

@@ -1,5 +1,6 @@
 """Which pool is mined, as pools fail and recover."""
 
+import os
 import socket
 
 import pytest
@@ -83,6 +84,19 @@ def test_pools_that_answer_no_share_are_left_but_one_that_batches_is_kept(hashwa
         status = daemon.wait_status(lambda s: all(p["failures"] for p in s["pools"][:4]))
         assert {p["reason"] for p in status["pools"][:4]} == {"it has answered no share for 30 s"}
         assert status["pools"][4]["state"] == "mining" and status["pools"][4]["shares"]["pending"]
+
+
+def test_a_pool_that_stays_on_a_tip_that_another_has_left_is_a_problem_and_is_left(hashwarp):
+    tip = os.urandom(32)
+    with (Pool(first_tip=tip, job_interval=1) as stuck, Pool(first_tip=tip) as sound,
+          Pool() as of_another_chain):
+        daemon = hashwarp.start(stuck, sound, of_another_chain, mining={"strategy": "split"})
+        wait_states(daemon, "mining", "mining", "mining")
+        for _ in range(20):
+            sound.new_job()
+        status = wait_states(daemon, "ready", "mining", "mining")
+        problem, = (each for each in status["problems"] if each["kind"] == "pool_behind")
+        assert problem["subject"] == "pool0" and "20 behind the tip of pool1" in problem["cause"]
 
 
 def test_a_pool_that_forgets_our_log_in_gets_another_at_once(hashwarp):
