@@ -207,7 +207,7 @@ static void come_up(struct pool *pool, enum pool_state state, const struct job *
     pool->first_job = fmin(pool->first_job, now);
     if (pool_is_down(pool))
         PUBLISH(now, EVENT_POOL_UP, pool->config.name);
-    pool->failure = (struct failure){FAILURE_NONE};
+    pool->failure = (struct failure){.cause = FAILURE_NONE};
     enter(pool, state, state == POOL_READY ? job : NULL, now);
     if (job)
         note_job(pool, job, is_fresh, now);

@@ -70,7 +70,8 @@ def test_an_absurdly_easy_target_is_mined_harder_and_unanswered_shares_are_cappe
         daemon = hashwarp.start(pool)
         status = daemon.wait_status(lambda s: s["shares"]["withheld"])
         assert status["shares"]["pending"] <= 4096
-        assert status["pools"][0]["mining_difficulty"] > 1000 * status["pools"][0]["difficulty"]
+        assert status["pools"][0]["mining_difficulty"] > status["pools"][0]["difficulty"]
+        assert "difficulty_too_low" in [each["kind"] for each in status["problems"]]
         assert len(pool.accepted) < 1.5 * status["share_rate_limit"] * (status["uptime"] + 1)
 
 

@@ -113,6 +113,20 @@ static bool rejects_shares(const struct snapshot *snapshot, size_t index, struct
                                "\"hashwarp doctor\"");
 }
 
+/* A node credits no shares, so nothing is lost by mining to a higher difficulty than its own. */
+static bool credits_too_little(const struct snapshot *snapshot, size_t index, struct problem *out)
+{
+    const struct pool_snapshot *pool = &snapshot->pools[index];
+    return pool->active && !is_node(pool) && pool->mining_difficulty > pool->difficulty &&
+           problem_cause(out,
+                         "at its difficulty of %s, shares would come too fast to be sent, so it "
+                         "credits only %.3g%% of the work",
+                         units_difficulty(pool->difficulty).text,
+                         100 * pool->difficulty / pool->mining_difficulty) &&
+           problem_advice(out, "use a port with a difficulty of %s or more",
+                          units_difficulty(pool->mining_difficulty).text);
+}
+
 static const struct problem_ending payout_good = {"payout_good", "no longer has a payout warning"};
 
 static const struct problem_kind kinds[] = {
@@ -125,6 +139,8 @@ static const struct problem_kind kinds[] = {
      .telling = TELL_NOTHING},
     {"payout_warning", "may not pay you", SEVERITY_WARNING, pays_doubtfully, .telling = TELL_ADVICE,
      .ending = &payout_good},
+    {"difficulty_too_low", "has too low a difficulty", SEVERITY_WARNING, credits_too_little,
+     .telling = TELL_ALL, .patience = OUTAGE_PATIENCE},
     {"shares_rejected", "rejects many shares", SEVERITY_WARNING, rejects_shares,
      .telling = TELL_ALL},
 };

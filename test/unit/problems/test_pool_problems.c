@@ -56,6 +56,12 @@ static void come_back(struct snapshot *snapshot)
     snapshot->pools[1].priority = 1;
 }
 
+static void ask_too_little(struct snapshot *snapshot)
+{
+    snapshot->pools[0].difficulty = 0.001;
+    snapshot->pools[0].mining_difficulty = 0.004;
+}
+
 static void pay_half(struct snapshot *snapshot)
 {
     snapshot->pools[0].payout =
@@ -91,6 +97,7 @@ static void test_each_kind_of_pool_problem_is_shown_and_ends(void **state)
         {"pool_on_probation", come_back, "main", SEVERITY_WARNING, "was down", "switch main"},
         {"payout_warning", pay_half, "main", SEVERITY_ERROR, "only 50%", "fee"},
         {"payout_warning", hide_the_coinbase, "main", SEVERITY_WARNING, "no coinbase", "on trust"},
+        {"difficulty_too_low", ask_too_little, "main", SEVERITY_WARNING, "only 25%", "0.004 or"},
         {"shares_rejected", reject_every_fourth, "main", SEVERITY_WARNING, "4 of the last 16",
          "SHA-256d"},
     };
