@@ -8,8 +8,8 @@ static bool is_failing(const struct snapshot *snapshot, size_t index, struct pro
 {
     const struct webhook_snapshot *webhook = &snapshot->webhooks[index];
     return *webhook->error && problem_cause(out, "%s", webhook->error) &&
-           problem_advice(out, "its notices wait, and are sent again; try it with \"hashwarp "
-                               "notify --test\"");
+           problem_advice(out, "%stry it with \"hashwarp notify --test\"",
+                          webhook->waiting ? "its notices wait, and are sent again; " : "");
 }
 
 static bool has_dropped(const struct snapshot *snapshot, size_t index, struct problem *out)
@@ -26,7 +26,8 @@ static bool has_dropped(const struct snapshot *snapshot, size_t index, struct pr
 }
 
 static const struct problem_kind kinds[] = {
-    {"webhook_failing", "cannot be reached", SEVERITY_WARNING, is_failing, .telling = TELL_ADVICE},
+    {"webhook_failing", "does not take notices", SEVERITY_WARNING, is_failing,
+     .telling = TELL_ADVICE},
     {"notices_dropped", "has missed notices", SEVERITY_WARNING, has_dropped, .telling = TELL_ALL},
 };
 
