@@ -135,7 +135,7 @@ static void save(struct history *history)
     }
     char *text = json_dumps(rows, JSON_COMPACT);
     history->saved_at = history->uptime;
-    if (history->database && json_array_size(rows))
+    if (json_array_size(rows))
         history->is_saving =
             database_write(history->database, statement, json_pack("[s]", text), on_saved, history);
     free(text);
@@ -164,8 +164,7 @@ struct history *history_open(struct database *database)
 {
     struct history *history = memory_new(sizeof *history);
     history->database = database;
-    if (database)
-        database_read(database, "SELECT * FROM history", json_array(), on_loaded, history);
+    database_read(database, "SELECT * FROM history", json_array(), on_loaded, history);
     return history;
 }
 

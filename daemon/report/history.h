@@ -7,7 +7,7 @@
 #include "daemon/base/database/database.h"
 #include "daemon/report/snapshot.h"
 
-/* Queues the loading of the earlier runs' points. Without a `database`, nothing is kept. */
+/* Queues the loading of the earlier runs' points. */
 struct history *history_open(struct database *database);
 
 /* Counts the time and the hashes since the last call. Call it about ten times a second. */

@@ -23,25 +23,22 @@ struct run {
     char folder[64];
 };
 
-static void start(struct run *run, bool is_stored)
+static void start(struct run *run)
 {
     struct error error;
     struct database_setup setup = {.loop = &run->loop, .state_dir = run->folder};
-    run->database = is_stored ? database_open(&setup, &error) : NULL;
+    run->database = database_open(&setup, &error);
     run->history = history_open(run->database);
-    if (is_stored)
-        database_wait(run->database);
+    database_wait(run->database);
     run->snapshot.uptime = run->snapshot.rates.hashes = 0;
 }
 
 static void stop(struct run *run)
 {
     history_close(run->history);
-    if (run->database) {
-        database_close(run->database);
-        uv_run(&run->loop, UV_RUN_DEFAULT);
-        database_free(run->database);
-    }
+    database_close(run->database);
+    uv_run(&run->loop, UV_RUN_DEFAULT);
+    database_free(run->database);
     history_free(run->history);
 }
 
@@ -103,7 +100,7 @@ static double sum(const struct run *run, const char *span_name, const char *key)
 static void test_the_mean_while_mining_is_the_same_on_each_span(void **state)
 {
     struct run *run = *state;
-    start(run, false);
+    start(run);
     pass(run, 102, RATE);
     pass(run, 86, 0);
     run->snapshot.healthy = false;
@@ -119,7 +116,7 @@ static void test_the_mean_while_mining_is_the_same_on_each_span(void **state)
 static void test_a_suspend_is_a_gap_and_a_clock_that_is_set_back_is_no_peak(void **state)
 {
     struct run *run = *state;
-    start(run, false);
+    start(run);
     pass(run, 60, RATE);
     run->snapshot.time += HOUR;
     pass(run, 60, RATE);
@@ -134,16 +131,16 @@ static void test_the_last_thirty_days_outlive_restarts_and_older_ones_give_way(v
 {
     struct run *run = *state;
     for (int day = 0; day < 40; day += 5) {
-        start(run, true);
+        start(run);
         pass(run, HOUR, RATE + day);
         stop(run);
         run->snapshot.time += 5 * DAY - HOUR;
     }
     run->snapshot.time -= 2 * HOUR;
-    start(run, true);
+    start(run);
     pass(run, 10, RATE);
     stop(run);
-    start(run, true);
+    start(run);
     pass(run, 10, RATE);
     assert_near(sum(run, "minutes", "mining"), 20, 0.01);
     assert_near(sum(run, "week", "mining"), HOUR + 20, 0.01);
