@@ -50,7 +50,8 @@ if(HASHWARP_CUDA AND HASHWARP_NVCC)
   file(REAL_PATH ${HASHWARP_NVCC} nvcc)
   cmake_path(GET nvcc PARENT_PATH HASHWARP_CUDA_BIN)
   find_path(HASHWARP_CUDA_INCLUDE cuda.h HINTS ${HASHWARP_CUDA_BIN}/..
-    PATH_SUFFIXES include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include)
+    PATH_SUFFIXES include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include
+      targets/sbsa-linux/include) # NVIDIA's name for ARM servers
 endif()
 if(nvcc_release VERSION_GREATER_EQUAL 12 AND HASHWARP_CUDA_INCLUDE)
   set(HASHWARP_TOOLKIT ${nvcc_release})

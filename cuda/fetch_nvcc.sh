@@ -7,7 +7,7 @@ conda_packages=(cuda-nvcc-impl cuda-version=13.0)
 # Its ptxas is the first that knows carry-less multiplication.
 ptxas_package=cuda-nvcc-tools=13.3
 cuda_folder=$PWD/build-cuda
-micromamba_url=https://micro.mamba.pm/api/micromamba/linux-64/latest
+micromamba_url=https://micro.mamba.pm/api/micromamba/linux-${HOSTTYPE#x86_}/latest
 
 is_usable_nvcc() {
     [[ $("$1" --version 2>/dev/null) =~ release\ ([0-9]+) ]] && ((BASH_REMATCH[1] >= 12))

@@ -5,6 +5,7 @@ Needs $MMDEBSTRAP, g++-aarch64-linux-gnu and qemu-user. It compiles in build-arm
 
 import os
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -70,6 +71,7 @@ def build(emulated, *targets):
 
 def test_the_demo_runs(hashwarp, emulated):
     build(emulated, "hashwarp")
+    assert "CUDA" in emulated(BUILD / "hashwarp", "--version") or not shutil.which("nvcc")
     assert "The pool checked and accepted" in emulated(
         BUILD / "hashwarp", "demo", "--seconds", 5, env=hashwarp.env)
 
