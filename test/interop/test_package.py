@@ -33,8 +33,8 @@ def boot(hashwarp, release, *packages):
 def install(machine, package):
     """A question from dpkg would fail this, since there is nobody to answer it."""
     shutil.copy(package, machine.shared / "hashwarp.deb")
-    machine.run("apt-get", "install", "-y", "--reinstall", "--no-install-recommends",
-                "/mnt/hashwarp.deb", timeout=300)
+    machine.run("apt-get", "install", "-y", "--no-install-recommends", "/mnt/hashwarp.deb",
+                timeout=300)
 
 
 def mine_on(machine, pool):
@@ -85,6 +85,7 @@ def test_an_upgrade_keeps_the_configuration_the_blocks_and_the_totals(hashwarp):
         machine.run("systemctl", "start", "hashwarp")
         wait_for(lambda: [block["state"] for block in reply(machine, "blocks")["blocks"]]
                  == ["accepted"] * 3)
+        wait_for(lambda: reply(machine, "status")["lifetime"]["hashes"])
         before, blocks = reply(machine, "status"), reply(machine, "blocks")["blocks"]
 
         install(machine, package)
@@ -107,7 +108,7 @@ def test_the_service_mines_on_bitcoin_core_with_its_cookie_as_the_manual_says(ha
     with machine:
         install(machine, package)
         # The node runs outside. The folder's setgid bit gives its cookie the node's group.
-        machine.run("sh", "-ec", """groupadd --system bitcoin; mkdir /var/lib/bitcoind
+        machine.run("sh", "-ec", """systemd-sysusers --inline 'g bitcoin'; mkdir /var/lib/bitcoind
             mount --bind /mnt/node /var/lib/bitcoind
             chgrp bitcoin /var/lib/bitcoind; chmod 2700 /var/lib/bitcoind""")
         machine.path(CONFIG).write_text(
@@ -116,7 +117,7 @@ def test_the_service_mines_on_bitcoin_core_with_its_cookie_as_the_manual_says(ha
         with node:
             machine.run("systemctl", "start", "hashwarp")
             wait_for(lambda: "rpccookieperms" in reply(machine, "status")["pools"][0]["reason"])
-            machine.run("usermod", "-aG", "bitcoin", "hashwarp")
+            machine.run("systemd-sysusers", "--inline", "m hashwarp bitcoin")
             machine.run("chmod", "g+x", "/var/lib/bitcoind")
             machine.run("systemctl", "restart", "hashwarp")
             wait_for(lambda: node.height >= 2)
