@@ -32,7 +32,7 @@ static void print(const struct gpu_info *gpu)
     if (gpu->faster_cuda_version)
         printf(
             "  a driver for CUDA %u.%u or later would bring kernels with carry-less "
-            "multiplication, which are expected to be 5%% to 45%% faster, depending on the card\n",
+            "multiplication, which are expected to be 5%% to 60%% faster, depending on the card\n",
             gpu->faster_cuda_version / 1000, gpu->faster_cuda_version % 1000 / 10);
     if (*gpu->problem)
         printf("  warning: it cannot mine: %s\n", gpu->problem);
