@@ -48,6 +48,7 @@ struct template_source {
     struct signer signer;
 
     bool is_unknown, is_mining, is_checked, lacks_poll;
+    bool is_checking_again;   /* because a template was behind the tip */
     bool has_refused_rolling; /* in a proposal */
     unsigned proposals;
 
@@ -256,7 +257,17 @@ static void on_template(void *context, struct rpc_reply *reply)
         node_give_up(source->node, reply);
         return;
     }
-    struct failure failure = preflight_check_settings(source->node, reply->digest);
+    const struct block_template *template = reply->digest;
+    const struct node_report *report = &source->node->report;
+    /* If the chain has gone back since the sync check, a reindex may have begun. One more check
+     * settles that. */
+    source->is_checking_again = !source->is_checking_again && report->has_tip &&
+                                template->plan.height <= report->tip_height;
+    if (source->is_checking_again) {
+        refresh(source);
+        return;
+    }
+    struct failure failure = preflight_check_settings(source->node, template);
     if (failure.cause) {
         node_end(source->node, failure);
         return;

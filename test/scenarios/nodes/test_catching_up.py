@@ -1,5 +1,7 @@
 """A node that is loading, reindexing or catching up gets no block, and gives no verdict."""
 
+import contextlib
+
 import pytest
 
 from support.node import Node
@@ -32,11 +34,29 @@ def test_the_header_of_a_block_that_is_on_its_way_does_not_stop_mining(hashwarp)
         assert "is down" not in daemon.log
 
 
-def test_a_reindex_that_begins_between_two_calls_orphans_nothing_and_is_not_mined_on(hashwarp):
-    with Node(bits=AT_ONCE, last_height=4) as node:
-        daemon = hashwarp.start(node.table())
+class SuddenNode(Node):
+    """Begins a reindex just before it answers the method `trigger`."""
+
+    trigger = reindex = None  # the second is the ExitStack that ends the reindex
+
+    def reply_to(self, call, path):
+        if call["method"] == self.trigger:
+            self.trigger = None
+            self.reindex.enter_context(self.reindexing(1))
+        return super().reply_to(call, path)
+
+
+@pytest.mark.parametrize("method", ["getbestblockhash", "getblockchaininfo", "getblocktemplate"])
+def test_a_reindex_that_begins_between_two_calls_orphans_nothing_and_is_not_mined_on(
+        hashwarp, method):
+    with SuddenNode(bits=AT_ONCE, last_height=4) as node:
+        daemon = hashwarp.start(node.table(), mining={"job_timeout": 3})
         daemon.wait_status(lambda s: 4 in [each["confirmations"] for each in s["found_blocks"]])
-        with node.reindexing(1):
+        # By the next template, the daemon has finished asking about its blocks.
+        templates = len(node.calls("getblocktemplate"))
+        wait_for(lambda: len(node.calls("getblocktemplate")) > templates + 1)
+        with contextlib.ExitStack() as node.reindex:
+            node.trigger = method
             wait_reason(daemon, "reindexing or loading blocks, and has reached block 1 of 4")
         daemon.wait_status(lambda s: s["pools"][0]["up"])
         daemon.wait_blocks(*["accepted"] * 4)
