@@ -273,10 +273,10 @@ static void cancel_call(struct rpc_call **slot)
         release(call);
 }
 
-static void open_session(struct http_source *source, double now)
+static void open_session(struct http_source *source)
 {
-    source->session = node_session_open(&source->setup,
-                                        (struct rpc_client){source, start_call, cancel_call}, now);
+    source->session =
+        node_session_open(&source->setup, (struct rpc_client){source, start_call, cancel_call});
 }
 
 static bool exists(const char *path)
@@ -329,7 +329,7 @@ static void on_cookie(void *context)
         struct failure failure =
             refusal_of_cookie(source->setup.config, task->error.message, task->cause);
         if (task->is_read)
-            open_session(source, clock_now());
+            open_session(source);
         else
             source->setup.listener.ended(source->setup.listener.context, &failure, "");
     }
@@ -339,13 +339,14 @@ static void on_cookie(void *context)
 
 static void *open_source(const struct source_setup *setup, double now)
 {
+    (void)now;
     const struct pool_config *config = setup->config;
     struct http_source *source = memory_new(sizeof *source);
     source->setup = *setup;
     if (!config_uses_cookie(config)) {
         memcpy(source->login.user, config->user, sizeof source->login.user);
         memcpy(source->login.password, config->password, sizeof source->login.password);
-        open_session(source, now);
+        open_session(source);
         return source;
     }
     source->cookie = memory_new(sizeof *source->cookie);

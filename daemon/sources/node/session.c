@@ -95,8 +95,7 @@ static void on_synced(void *context, double now)
     interview_start(&session->interview);
 }
 
-struct node_session *node_session_open(const struct source_setup *setup, struct rpc_client client,
-                                       double now)
+struct node_session *node_session_open(const struct source_setup *setup, struct rpc_client client)
 {
     struct node_session *session = memory_new(sizeof *session);
     if (!*setup->reconnect_state)
@@ -104,7 +103,6 @@ struct node_session *node_session_open(const struct source_setup *setup, struct 
     session->node.setup = *setup;
     session->node.memory = *setup->reconnect_state;
     session->node.client = client;
-    (void)now;
     session->sync_check =
         (struct sync_check){&session->node, &session->question, on_synced, .context = session};
     sync_check_start(&session->sync_check);

@@ -7,8 +7,7 @@
 #include "daemon/sources/source.h"
 
 /* These are as in struct source_type. Only getwork has shares to submit. */
-struct node_session *node_session_open(const struct source_setup *setup, struct rpc_client client,
-                                       double now);
+struct node_session *node_session_open(const struct source_setup *setup, struct rpc_client client);
 void node_session_submit(struct node_session *session, const struct share *share);
 void node_session_tick(struct node_session *session, double hashrate, double now);
 void node_session_close(struct node_session *session);

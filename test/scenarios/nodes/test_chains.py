@@ -97,11 +97,15 @@ def test_a_main_chain_that_has_stood_still_is_a_problem_until_it_moves(hashwarp)
         daemon.wait_status(lambda s: not s["problems"])
 
 
-def test_every_node_tells_its_difficulty_and_its_reward_while_another_is_mined(hashwarp):
-    with Node(last_height=0) as first, Peercoin(bits=0x1c00ffff) as second:
-        daemon = hashwarp.start(first.table(), second.table())
-        pool = daemon.wait_status(lambda s: s["pools"][1]["state"] == "ready")["pools"][1]
-        assert pool["network_difficulty"] == 256 and pool["payout"]["paid"] == second.reward
+def test_a_node_that_stands_by_or_rests_tells_what_it_would_yield(hashwarp):
+    with (Node(last_height=0) as first, Peercoin(bits=0x1c00ffff) as second,
+          Node(bits=0x207fffff) as third):
+        daemon = hashwarp.start(first.table(), second.table(), third.table(block_interval=600))
+        status = daemon.wait_status(lambda s: all(each["coins_per_day"] for each in s["pools"]))
+        _, ready, resting = status["pools"]
+        assert (ready["state"], resting["state"]) == ("ready", "resting")
+        assert ready["network_difficulty"] == 256 and ready["payout"]["paid"] == second.reward
+        assert resting["coins_per_day"] == pytest.approx(144 * 3.125, rel=0.001)
 
 
 @pytest.mark.parametrize("is_simple", [False, True])

@@ -131,7 +131,8 @@ def test_doctor_names_the_chain_the_height_the_difficulty_the_payee_and_the_wait
         daemon.stop()
         done = hashwarp.run("doctor", "--config", daemon.config)
     assert done.returncode == 0 and not node.calls("submitblock")
-    for words in ("DigiByte", "4321", "difficulty 256", f"72000 DGB to {node.address}", "every"):
+    for words in ("DigiByte", "4321", "difficulty 256", "pays 72000",
+                  f"regtest DGB to {node.address}", "every"):
         assert words in done.stdout
 
 

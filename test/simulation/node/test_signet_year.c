@@ -2,13 +2,11 @@
  * computed: the clock jumps over each rest, and over a search of random length. */
 #include "common/clock.h"
 #include "common/memory.h"
-#include "daemon/blocks/block_store.h"
 #include "daemon/chain/retarget.h"
-#include "daemon/sources/node/session.h"
+#include "test/harness/node_fixture.h"
 #include "test/harness/unit.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -16,16 +14,10 @@ enum {
     PERIOD = 2016,
     TWO_WEEKS = 14 * DAY,
     EASIEST_BITS = 0x1e0377ae,
-    MAX_CALLS = 4,
     REFRESH = 20, /* seconds after which a search goes on with a later time */
 };
 
 static const double gpu_rate = 25e9, cpu_rate = 30e6;
-
-struct rpc_call {
-    struct rpc_call **slot; /* NULL while the entry is free */
-    struct rpc_request request;
-};
 
 static struct {
     uint64_t random;
@@ -33,7 +25,6 @@ static struct {
     uint32_t height, tip_time, period_start; /* the last is the time of the period's first block */
     uint32_t bits;                           /* of the next block */
     double highest;                          /* difficulty so far */
-    struct rpc_call calls[MAX_CALLS];
 
     struct node_facts facts;
     uint32_t job_time; /* 0 unless a job is being offered */
@@ -70,58 +61,21 @@ static void add_block(uint32_t time)
 }
 
 /* A block's hash is its height. Returns NULL for a method that this node lacks. */
-static char *reply_body(const char *method)
+static char *result_of(const char *method)
 {
     if (strcmp(method, "getbestblockhash") == 0)
-        return memory_format("{\"result\":\"%064x\"}", world.height);
+        return memory_format("\"%064x\"", world.height);
     if (strcmp(method, "getblockchaininfo") == 0)
-        return memory_format("{\"result\":{\"chain\":\"signet\",\"bestblockhash\":\"%064x\","
-                             "\"blocks\":%u,\"time\":%u}}",
-                             world.height, world.height, world.tip_time);
+        return memory_format(
+            "{\"chain\":\"signet\",\"bestblockhash\":\"%064x\",\"blocks\":%u,\"time\":%u}",
+            world.height, world.height, world.tip_time);
     if (strcmp(method, "getblocktemplate") == 0)
-        return memory_format("{\"result\":{\"version\":4,\"curtime\":%u,\"height\":%u,\"bits\":"
-                             "\"%08x\",\"coinbasevalue\":1,\"previousblockhash\":\"%064x\"}}",
+        return memory_format("{\"version\":4,\"curtime\":%u,\"height\":%u,\"bits\":\"%08x\","
+                             "\"coinbasevalue\":1,\"previousblockhash\":\"%064x\"}",
                              (uint32_t)world.now, world.height + 1, world.bits, world.height);
     if (strcmp(method, "validateaddress") == 0)
-        return memory_format("{\"result\":{\"isvalid\":true,\"scriptPubKey\":\"51\"}}");
+        return memory_format("{\"isvalid\":true,\"scriptPubKey\":\"51\"}");
     return NULL;
-}
-
-static void start_call(void *context, struct rpc_call **slot, const struct rpc_request *request)
-{
-    (void)context;
-    size_t i = 0;
-    while (world.calls[i].slot)
-        assert_true(++i < MAX_CALLS);
-    world.calls[i] = (struct rpc_call){slot, *request};
-    *slot = &world.calls[i];
-}
-
-static void cancel_call(struct rpc_call **slot)
-{
-    free((*slot)->request.params);
-    (*slot)->slot = NULL;
-    *slot = NULL;
-}
-
-static void answer_all_calls(void)
-{
-    for (size_t i = 0; i < MAX_CALLS;) {
-        if (!world.calls[i].slot) {
-            i++;
-            continue;
-        }
-        struct rpc_request request = world.calls[i].request;
-        char *body = reply_body(request.method);
-        struct rpc_reply reply = {.now = world.now};
-        rpc_read_reply(&reply, &request, body ? 200 : 404, body ? body : "",
-                       body ? strlen(body) : 0);
-        free(body);
-        cancel_call(world.calls[i].slot);
-        request.done(request.context, &reply);
-        rpc_reply_clear(&reply);
-        i = 0;
-    }
 }
 
 static void on_job(void *context, const struct job *job, bool fresh)
@@ -143,46 +97,18 @@ static void on_facts(void *context, const struct node_facts *facts)
     world.facts.rest_until = world.now + round(10 * (facts->rest_until - clock_unix())) / 10;
 }
 
-static void on_logged_in(void *context)
-{
-    (void)context;
-}
-
-static void on_notice(void *context, enum log_level level, const char *text)
-{
-    (void)context, (void)level, (void)text;
-}
-
-static void on_ended(void *context, const struct failure *failure, const char *message)
-{
-    (void)context, (void)message;
-    fail_msg("the source ended: %s", failure->reason);
-}
-
 /* Mines for so many seconds, as one run of the daemon. */
 static void mine(double seconds, double hashrate, double block_interval, double max_difficulty)
 {
-    struct block_store blocks = {0};
-    struct pool_config config = {.chain = "signet",
-                                 .payout_address = "ours",
-                                 .block_interval = block_interval,
-                                 .max_difficulty = max_difficulty};
-    void *memory = NULL;
-    struct source_setup setup = {.config = &config,
-                                 .blocks = &blocks,
-                                 .job_timeout = 180,
-                                 .reconnect_state = &memory,
-                                 .listener = {.logged_in = on_logged_in,
-                                              on_job,
-                                              on_rest,
-                                              on_facts,
-                                              .notice = on_notice,
-                                              .ended = on_ended}};
-    struct node_session *session =
-        node_session_open(&setup, (struct rpc_client){NULL, start_call, cancel_call}, world.now);
+    struct node_fixture node = {.config = {.chain = "signet",
+                                           .payout_address = "ours",
+                                           .block_interval = block_interval,
+                                           .max_difficulty = max_difficulty},
+                                .listener = {.job = on_job, .rest = on_rest, .facts = on_facts},
+                                .result_of = result_of};
+    node_fixture_open(&node);
     for (double end = world.now + seconds; world.now < end;) {
-        node_session_tick(session, hashrate, world.now);
-        answer_all_calls();
+        node_fixture_step(&node, hashrate, world.now);
         if (world.job_time) {
             double luck = -log((double)(unit_random(&world.random) % 1000000 + 1) / 1e6);
             double search = luck * difficulty() * 0x1p32 / hashrate;
@@ -193,8 +119,7 @@ static void mine(double seconds, double hashrate, double block_interval, double 
             world.now = fmax(world.now, world.facts.rest_until) + 0.1;
         }
     }
-    node_session_close(session);
-    node_session_forget(memory);
+    node_fixture_close(&node);
 }
 
 static int begin(void **state)

@@ -191,7 +191,8 @@ static void start_call(void *context, struct rpc_call **slot, const struct rpc_r
 
 static void *open_source(const struct source_setup *setup, double now)
 {
-    return node_session_open(setup, (struct rpc_client){NULL, start_call, cancel_call}, now);
+    (void)now;
+    return node_session_open(setup, (struct rpc_client){NULL, start_call, cancel_call});
 }
 
 static void tick(void *session, double hashrate, double now)
