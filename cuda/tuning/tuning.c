@@ -122,18 +122,30 @@ static bool is_far_behind(const struct session *session, size_t index)
     return session->is_quick && rates[index] > 0 && rates[index] < far_behind * rates[best];
 }
 
+/* Returns whether a carry-less variant for many versions, before `end`, is far behind one with
+ * fewer carry-less multiplications. Then more of them can only be worse. */
+static bool has_too_many_carryless(const struct session *session, size_t end)
+{
+    const double *rates = session->tuning->rates.of;
+    double best = 0;
+    for (size_t i = 0; i < end; i += TUNING_USES) {
+        if (kernel_variants[i].kind == KERNEL_CARRYLESS && rates[i] > 0 &&
+            rates[i] < far_behind * best)
+            return true;
+        best = fmax(best, rates[i]);
+    }
+    return false;
+}
+
 /* Compiling a variant takes longer than timing it, so a start passes over those that cannot win. If
- * a variant for many versions is far behind, so is its like for one version. And once carry-less
- * multiplications hold a variant back, more of them can only be worse. */
+ * a variant for many versions is far behind, so is its like for one version. */
 static bool is_hopeless(const struct session *session, size_t index)
 {
-    if (kernel_variants[index].kind == KERNEL_MACHINE_CODE || index < TUNING_USES)
+    if (!session->is_quick || kernel_variants[index].kind == KERNEL_MACHINE_CODE ||
+        index < TUNING_USES)
         return false;
     size_t many = index - use_of(index);
-    bool is_behind = is_far_behind(session, many);
-    for (size_t i = 0; i < many; i += TUNING_USES)
-        is_behind |= kernel_variants[i].kind == KERNEL_CARRYLESS && is_far_behind(session, i);
-    return is_behind;
+    return is_far_behind(session, many) || has_too_many_carryless(session, many);
 }
 
 /* The first pair goes first, as it must pass. Machine code goes last, as it is the likeliest to end

@@ -153,8 +153,8 @@ def test_the_fastest_variant_is_chosen_and_remembered_until_the_driver_changes(h
     assert bench_variant(hashwarp) == ("integer_many", False)
 
 
-def timed_variants(hashwarp):
-    return set(re.findall(r"(\w+)_many \d", next(hashwarp.folder.glob("hashwarp/tuning-*"))
+def timed_variants(hashwarp, use="many"):
+    return set(re.findall(rf"(\w+)_{use} \d", next(hashwarp.folder.glob("hashwarp/tuning-*"))
                           .read_text()))
 
 
@@ -165,6 +165,12 @@ def test_a_start_does_not_load_more_carryless_variants_once_one_is_slow(hashwarp
     assert "clmad" not in json.loads(done.stdout)["devices"][0]["variant"]
     assert timed_variants(hashwarp) == {"integer", "fp32", "plain", "clmad24"}
     assert "left out" not in done.stderr
+
+
+def test_a_start_times_the_winner_s_like_for_one_version_and_not_the_losers(hashwarp):
+    FakeGpus(hashwarp, major=8, cuda_version=13030, slow="many", fast="clmad32_many", delay=150_000)
+    assert bench_variant(hashwarp) == ("clmad32_many", True)
+    assert timed_variants(hashwarp, "one") == {"integer", "clmad32"}
 
 
 @pytest.mark.parametrize("major, cuda_version, brings", [
