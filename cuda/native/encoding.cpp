@@ -65,7 +65,8 @@ void put_operand(bits &out, int first, operand where, uint32_t width)
 {
     if (where.kind == operand::IMMEDIATE && first != 32)
         throw std::range_error("only slot b holds an immediate");
-    if (where.kind != operand::IMMEDIATE && where.number != zero_register && where.number % width)
+    if (where.kind != operand::IMMEDIATE && where.number != zero_register && width > 1 &&
+        where.number % width)
         throw std::range_error("register " + std::to_string(where.number) + " is not aligned");
     constexpr int field_widths[] = {8, 6, 32}; /* by the operand's kind */
     out.put(first, field_widths[where.kind], where.number);

@@ -148,7 +148,8 @@ static void tell_start(struct virtual_worker *worker)
     if (gpu->is_too_old || gpu->fails_to_start)
         tell(worker, &(struct message){MESSAGE_FAILED, gpu->is_too_old, .text = "it cannot start"});
     else
-        tell(worker, &(struct message){MESSAGE_READY, .speed = {"virtual", gpu->speed}});
+        tell(worker,
+             &(struct message){MESSAGE_READY, .speed = {"virtual", .hashrate = gpu->speed}});
 }
 
 static void tell_temperature(const struct virtual_worker *worker)

@@ -92,7 +92,7 @@ static bool step(void)
 {
     world.now += STEP;
     if (world.worker.received && !world.is_ready)
-        tell(&(struct message){MESSAGE_READY, .speed = {"virtual", 1}});
+        tell(&(struct message){MESSAGE_READY, .speed = {"virtual", .hashrate = 1}});
     world.is_ready = world.worker.received;
     uint64_t blocks = blocks_recorded();
     for (size_t count = world.cancelled + (world.queued > world.cancelled); count--;)
