@@ -300,7 +300,8 @@ static void mine(struct service *service, const struct inventory *gpus)
     database_wait(service->database);
     log_info("hashwarp " HASHWARP_VERSION " has started; its socket is %s",
              control_path(service->control));
-    service->last_second = service->last_summary = clock_now();
+    /* The wait for the database is no standstill. */
+    service->miner->last_tick = service->last_second = service->last_summary = clock_now();
     service->asleep = clock_asleep();
     uv_timer_start(&service->timer, on_tick, 0, TICK);
     systemd_ready(&service->loop);

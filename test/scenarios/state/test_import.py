@@ -162,7 +162,7 @@ def test_a_block_that_is_found_while_the_import_hangs_is_kept(hashwarp, state):
     with Node(last_height=1, genesis="11" * 32) as node:
         daemon = hashwarp.start(node.table(), daemon={"state_dir": state})
         daemon.wait_blocks("accepted")
-        assert "the folder is being upgraded" in daemon.log
+        assert "the folder is being upgraded" in daemon.log and "stood still" not in daemon.log
         system.release("fread")
         daemon.wait_status(lambda s: s["lifetime"]["blocks"] == 5)
         assert daemon.stop() == 0
