@@ -22,10 +22,10 @@ enum {
     BACKLOG = 2 * 1024 * 1024,
 };
 
-/* The caller lingers until its line is out, so that the log is complete when status shows a change
- * or the process crashes. It has a credit of seconds for that, which comes back slowly. A slow
- * reader thus costs the loop a twentieth of its time at most, and a stuck one 0.1 s once: less than
- * the work that is queued at a device. */
+/* The caller waits until its line is written, so that the log is complete when status shows a
+ * change or the process crashes. It pays for that from a credit of seconds, which comes back
+ * slowly. If the log's reader is slow, the event loop therefore waits for at most 0.1 s at a time
+ * and 5% of the time overall. A device has more than 0.1 s of work queued. */
 static const double most_credit = 0.1, credit_a_second = 0.05;
 
 static const struct {

@@ -101,8 +101,8 @@ static void save_tip(void *context, const struct found_block *block)
     json_int_t height = (json_int_t)block->height + block->confirmations - 1;
     database_write(
         disk->database, "INSERT OR REPLACE INTO tips VALUES (?, ?, ?, ?)",
-        json_pack("[s s I f]", block->source, block->identity.first_block, height, clock_unix()),
-        NULL, NULL);
+        json_pack("[s s I f]", block->source, block->identity.genesis, height, clock_unix()), NULL,
+        NULL);
 }
 
 static void load_rows(struct block_disk *disk, const json_t *rows, bool is_recalled)

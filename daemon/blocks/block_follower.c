@@ -136,7 +136,7 @@ static bool is_on_tip(const struct block_follower *follower, const struct found_
     return memcmp(found_block_parent(block), follower->tip, HASH_SIZE) == 0;
 }
 
-/* Separate test chains share a genesis block, so a first block goes back only to its own node.
+/* Separate test chains share a genesis block, so block 1 goes back only to its own node.
  * Someone who wipes a test chain wants it to stay wiped, so an earlier run's blocks neither restart
  * one from its genesis block nor stand in for the new blocks of a goal. */
 static bool may_extend_test_chain(const struct block_follower *follower,

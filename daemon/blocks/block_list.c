@@ -41,7 +41,7 @@ static bool is_latest_confirmed(struct latest_confirmed *latest, const struct fo
 /* `newer` is the count of blocks in memory after this one. */
 static bool is_unsettled(const struct found_block *block, size_t newer, double unix_time)
 {
-    bool is_followed = block->state == BLOCK_ACCEPTED && *block->identity.first_block;
+    bool is_followed = block->state == BLOCK_ACCEPTED && *block->identity.genesis;
     bool awaits_verdict = block->state == BLOCK_FOUND || block->state == BLOCK_SUBMITTED ||
                           found_block_is_waiting(block);
     if (awaits_verdict || block->unsaved || block->is_recalled)

@@ -217,7 +217,7 @@ void block_store_note_reset(struct block_store *store, struct found_block *block
 static bool is_same_identity(const struct chain_identity *a, const struct chain_identity *b)
 {
     return a->chain == b->chain && strcmp(a->network, b->network) == 0 &&
-           strcmp(a->first_block, b->first_block) == 0;
+           strcmp(a->genesis, b->genesis) == 0;
 }
 
 void block_store_confirm(struct block_store *store, const struct block_node *node,
@@ -289,7 +289,7 @@ void block_store_detach(struct block_store *store, struct block_node *node)
 
 static bool may_be_of_its_chain(const struct block_node *node, const struct found_block *block)
 {
-    const char *ours = block->identity.first_block, *theirs = node->identity->first_block;
+    const char *ours = block->identity.genesis, *theirs = node->identity->genesis;
     return !*ours || !*theirs || strcmp(ours, theirs) == 0;
 }
 

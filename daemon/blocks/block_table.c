@@ -17,7 +17,7 @@ json_t *block_table_row(const struct found_block *block)
         hex_encode_hash(hash, share->hash), "time", block->time, "height",
         (json_int_t)block->height, "reward", (json_int_t)block->reward, "source", block->source,
         "is_from_node", block->is_from_node, "chain", block->identity.chain->name, "network",
-        block->identity.network, "genesis", block->identity.first_block, "device", share->device,
+        block->identity.network, "genesis", block->identity.genesis, "device", share->device,
         "difficulty", share->difficulty, "header", hex_encode(header, share->header, HEADER_SIZE),
         "extranonce", hex_encode(extranonce, share->extranonce, share->extranonce_size), "state",
         block_state_name(block->state), "changed", block->changed, "reason", block->reason,
@@ -38,7 +38,7 @@ struct chain_identity block_table_read_identity(const json_t *row)
 {
     struct chain_identity identity = {.chain = chain_named(sql_text(row, "chain"))};
     text_copy(identity.network, sizeof identity.network, sql_text(row, "network"));
-    text_copy(identity.first_block, sizeof identity.first_block, sql_text(row, "genesis"));
+    text_copy(identity.genesis, sizeof identity.genesis, sql_text(row, "genesis"));
     return identity;
 }
 

@@ -53,7 +53,7 @@ bool found_block_is_recent_fault(const struct found_block *block, double unix_ti
 bool found_block_shares_tip(const struct found_block *a, const struct found_block *b)
 {
     return strcmp(a->source, b->source) == 0 &&
-           strcmp(a->identity.first_block, b->identity.first_block) == 0;
+           strcmp(a->identity.genesis, b->identity.genesis) == 0;
 }
 
 struct chain_amount found_block_reward(const struct found_block *block)

@@ -94,7 +94,7 @@ static bool read_block(struct found_block *block, const json_t *record, const ch
                                   .reward = count_at(record, "reward", INT64_MAX),
                                   .identity = block_table_read_identity(record),
                                   .state = *state ? block_state_named(state) : BLOCK_FOUND};
-    text_copy(block->identity.first_block, sizeof block->identity.first_block,
+    text_copy(block->identity.genesis, sizeof block->identity.genesis,
               sql_text(record, "first_block"));
     text_copy(block->reason, sizeof block->reason, sql_text(record, "reason"));
     bool has_finding = json_object_get(record, "header") || json_object_get(record, "block");

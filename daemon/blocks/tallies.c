@@ -9,7 +9,7 @@
 static bool is_same_network(const struct chain_identity *a, const struct chain_identity *b)
 {
     return a->chain == b->chain && strcmp(a->network, b->network) == 0 &&
-           (a->chain != &chain_unknown || strcmp(a->first_block, b->first_block) == 0);
+           (a->chain != &chain_unknown || strcmp(a->genesis, b->genesis) == 0);
 }
 
 /* A run may take away a block that a run beside it added, so the sum stops at 0. */
@@ -65,7 +65,7 @@ json_t *tallies_json(const struct tallies *tallies)
         json_array_append_new(
             list, json_pack("{ss ss ss ss ss sI sI sI ss ss}", "coin", identity->chain->coin,
                             "network", identity->network, "chain", identity->chain->name,
-                            "chain_title", identity->chain->title, "genesis", identity->first_block,
+                            "chain_title", identity->chain->title, "genesis", identity->genesis,
                             "blocks", (json_int_t)blocks, "confirmed_units", (json_int_t)confirmed,
                             "maturing_units", (json_int_t)maturing, "confirmed_text",
                             chain_amount(identity, confirmed).text, "maturing_text",

@@ -129,7 +129,7 @@ bool chain_identify(struct chain_identity *out, const struct chain_evidence *evi
     const struct chain *found = recognize(evidence), *named = wanted ? bitcoin : chain_named(name);
     const struct chain_network *network = network_of(found, evidence);
     out->chain = named == &chain_unknown ? found : named;
-    memcpy(out->first_block, evidence->genesis, sizeof out->first_block);
+    memcpy(out->genesis, evidence->genesis, sizeof out->genesis);
     snprintf(out->network, sizeof out->network, "%s",
              *evidence->network || !network ? evidence->network : network->name);
 

@@ -99,7 +99,7 @@ const struct chain_refusal *chain_refusal_for(const struct chain_evidence *evide
 struct chain_identity {
     const struct chain *chain;
     char network[CHAIN_NAME_SIZE];
-    char first_block[HEX_SIZE(HASH_SIZE)];
+    char genesis[HEX_SIZE(HASH_SIZE)];
 };
 
 /* `name` is the `chain` key. It decides for a node that the table does not know, and it is an error

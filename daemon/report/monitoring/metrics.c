@@ -252,8 +252,8 @@ static void write_earning(FILE *out, const char *name, const struct chain_identi
                           const char *state, uint64_t value)
 {
     const struct chain *chain = identity->chain;
-    bool has_name = chain != &chain_unknown || !*identity->first_block;
-    const struct label labels[] = {{"chain", has_name ? chain->name : identity->first_block},
+    bool has_name = chain != &chain_unknown || !*identity->genesis;
+    const struct label labels[] = {{"chain", has_name ? chain->name : identity->genesis},
                                    {"coin", chain->coin},
                                    {"network", identity->network},
                                    {state ? "state" : NULL, state}};
