@@ -6,7 +6,8 @@
 #include <stdalign.h>
 
 enum {
-    TRIAL_MAX_HITS = 1 << 16
+    /* A case may make a hit of every hash in the largest block, which has 2^16 of them. */
+    TRIAL_MAX_HITS = 1 << 17
 };
 
 /* One launch with all the memory that it may touch. */
