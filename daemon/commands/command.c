@@ -52,8 +52,9 @@ struct config *command_choose_devices(const struct options *options, struct inve
         return NULL;
     struct error error;
     bool has_devices = inventory_for_mining(gpus, config, &error);
-    if (!has_devices && config->gpus.all && !overrides_count(&options->config, "gpus") &&
-        !overrides_count(&options->config, "cpu_threads")) {
+    bool demands_gpu =
+        config->gpus.count || (config->gpus.all && overrides_count(&options->config, "gpus"));
+    if (!has_devices && !demands_gpu && !overrides_count(&options->config, "cpu_threads")) {
         config->cpu_threads = cpu_worker_cores();
         has_devices = true;
     }
@@ -62,7 +63,7 @@ struct config *command_choose_devices(const struct options *options, struct inve
         config_free(config);
         return NULL;
     }
-    if (*error.message)
+    if (config->gpus.all && *error.message)
         command_fail(EXIT_DONE, "no GPU, so using the CPU: %s", error.message);
     return config;
 }

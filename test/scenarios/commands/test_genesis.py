@@ -114,10 +114,17 @@ def test_what_a_node_would_refuse_is_pointed_out(hashwarp, arguments, words):
     ({"--reward": "50.0"}, "make a coin"), ({"--reward": 2**63}, "--reward"),
     ({"--reward": 2**64 + 1}, "--reward"), ({"--block-version": ""}, "--block-version takes")])
 def test_bad_input_is_refused_before_any_device_is_looked_for(hashwarp, changes, words):
-    flags = {"--gpus": "none", "--message": "hello", "--script": "6a"} | changes
+    flags = {"--gpus": 63, "--message": "hello", "--script": "6a"} | changes
     done = hashwarp.run("genesis", *(f"{flag}={value}" for flag, value in flags.items()
                                      if value is not None))
     assert done.returncode == 2 and words in done.stderr and not done.stdout
+
+
+def test_with_no_gpu_chosen_the_cpu_finds_the_block_that_an_h100_found(hashwarp):
+    done = hashwarp.run("genesis", "--gpus", "none", "--json", "--message", "a new chain",
+                        "--script", "6a", "--bits", "1d3fffff", "--time", 1798761601,
+                        "--nonce", 65_000_000)
+    assert done.returncode == 0 and json.loads(done.stdout)["nonce"] == 65_330_191
 
 
 def test_the_manual_s_examples_make_a_block(hashwarp):
