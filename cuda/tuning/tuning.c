@@ -14,6 +14,10 @@ static const double quick_seconds = 0.16;
  * by a few percent. */
 static const double far_behind = 0.92;
 
+/* A card's count of energy moves about ten times a second, so over a shorter trial than this the
+ * power could be wrong by more than 5%. */
+static const double least_seconds_for_power = 2;
+
 struct session {
     struct tuning *tuning;
     struct timing timing;
@@ -176,17 +180,16 @@ static bool give_first_trials(struct session *session, struct error *error)
     return true;
 }
 
-/* The power is the energy that the card counts, over the time. Reading that takes a moment, and
- * the count moves in steps, so a start does without. */
+/* The power is the energy that the card counts, over the time. */
 static bool give_full_trial(struct session *session, size_t index, struct error *error)
 {
     const struct tuning *tuning = session->tuning;
     const struct card *card = tuning->card;
-    double joules =
-        session->is_quick ? NAN : nvml_read(&card->nvml, card->info.uuid).energy_counter;
+    double planned = session->seconds_each * 3 / 4, joules = NAN;
+    if (planned >= least_seconds_for_power)
+        joules = nvml_read(&card->nvml, card->info.uuid).energy_counter;
     double began = clock_now();
-    if (!is_far_behind(session, index) &&
-        !run(session, index, session->seconds_each * 3 / 4, error))
+    if (!is_far_behind(session, index) && !run(session, index, planned, error))
         return false;
     double seconds = clock_now() - began;
     if (!isnan(joules))

@@ -1,12 +1,16 @@
 """Finding, choosing and tuning GPUs, on the fake driver."""
 
 import ctypes.util
+import itertools
 import json
 import re
+import subprocess
+import time
 
 import pytest
 
 from support.fake_gpu import DIFFICULTY, FakeGpus, uuid
+from support.program import BINARY
 from support.v1_pool import Pool
 
 ALL = {"gpus": "all"}
@@ -200,6 +204,20 @@ def test_tune_prints_a_report_with_every_variant_and_without_the_uuid(hashwarp):
     assert rates[device["chosen_without"]] == max(rates["integer_one"], rates["fp32_one"])
     assert device["chosen_with_version_rolling"].endswith("_many")
     assert "plain_one is left out" in device["warnings"][0] and uuid(0) not in done.stdout
+
+
+def test_tune_gives_no_power_for_trials_that_the_energy_counter_is_too_coarse_for(hashwarp):
+    """An H100 that may draw 700 W showed 794 W in a trial of 0.4 s."""
+    gpus = FakeGpus(hashwarp, joules=0)
+    with subprocess.Popen([BINARY, "tune", "--json", "--seconds", "2"], env=hashwarp.env,
+                          stdout=subprocess.PIPE) as tune:
+        for joules in itertools.count(0, 20):
+            if tune.poll() is not None:
+                break
+            gpus.set(joules=joules)
+            time.sleep(0.1)
+        device, = json.load(tune.stdout)["devices"]
+    assert {variant["power"] for variant in device["variants"]} == {None}
 
 
 def test_a_corrupt_or_unwritable_cache_does_not_stop_mining(hashwarp):

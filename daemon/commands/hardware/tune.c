@@ -9,7 +9,9 @@
 #include <string.h>
 
 enum {
-    DEFAULT_SECONDS = 20 /* the card warms up meanwhile, so the winners are those of a long run */
+    /* This gives each variant long enough for its power to be read. The card warms up meanwhile, so
+     * the winners are those of a long run. */
+    DEFAULT_SECONDS = 60
 };
 
 /* Adds what a worker's message tells to the GPU's `result`, and to the text unless that is NULL. */
