@@ -1,5 +1,6 @@
 #include "daemon/base/database/database_file.h"
 
+#include "common/clock.h"
 #include "common/file.h"
 #include "common/memory.h"
 #include "daemon/base/database/schema.h"
@@ -121,14 +122,17 @@ static bool read_version(struct sql *sql, json_int_t *version)
                                    "hashwarp, or move the file away"));
 }
 
+/* Another process may have made the tables since we looked. If it has gone on to an import, we do
+ * not even get the lock, and need it no more. */
 static bool make_tables(struct sql *sql)
 {
     char *stamp = memory_format("PRAGMA user_version = %d", SCHEMA_VERSION);
-    json_int_t version; /* Another process may have made them since we looked. */
+    json_int_t version;
     bool is_made = sql_run(sql, "BEGIN IMMEDIATE", NULL) && read_version(sql, &version) &&
                    (version || (sql_run_script(sql, database_schema) && sql_run(sql, stamp, NULL)));
     free(stamp);
-    return sql_end_transaction(sql, is_made);
+    return sql_end_transaction(sql, is_made) ||
+           (sql->code == SQLITE_BUSY && read_version(sql, &version) && version);
 }
 
 /* With a write-ahead log, a commit costs one fsync and no reader holds up the writer. But its index
@@ -150,8 +154,9 @@ static bool choose_journal(struct database_file *file)
         if ((uint32_t)system.f_type == networked[i])
             pragma = "PRAGMA journal_mode = TRUNCATE";
     /* When two processes change the mode at once, SQLite fails one of them without waiting. */
-    for (int tries = 0; !sql_run(&file->sql, pragma, NULL); usleep(10000))
-        if (file->sql.code != SQLITE_BUSY || ++tries == 20)
+    double deadline = clock_now() + file->sql.patience;
+    for (; !sql_run(&file->sql, pragma, NULL); usleep(10000))
+        if (file->sql.code != SQLITE_BUSY || clock_now() > deadline)
             return false;
     return true;
 }

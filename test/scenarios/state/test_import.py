@@ -4,9 +4,12 @@ Release 0.1.0 wrote fixtures/state-format-1-mined. Of a node's blocks, three wer
 rejected and one stale, and one was waiting at the stop. A pool accepted one more.
 """
 
+import contextlib
 import json
 import shutil
 import signal
+import sqlite3
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -194,3 +197,21 @@ def test_short_runs_that_start_together_on_a_long_history_record_all_their_block
     assert query(state, "SELECT state, count(*) FROM blocks GROUP BY state") == [
         ("accepted", 6), ("confirmed", 5000)]
     assert saved_total(state, "accepted") == 5006
+
+
+def test_a_run_that_loses_the_race_to_make_the_tables_waits_out_the_winner_s_import(hashwarp):
+    """The test plays the winner, which takes the lock again as soon as it has made the tables."""
+    write_old_history(state := hashwarp.folder / "hashwarp", 10)
+    with Node() as node, ThreadPoolExecutor() as runs, contextlib.closing(
+            sqlite3.connect(state / "hashwarp.db", isolation_level=None)) as winner:
+        winner.executescript("PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; PRAGMA user_version = 3;"
+                             + (ROOT / "daemon/base/database/schema.sql").read_text())
+        run = runs.submit(hashwarp.run, "-o", node.url, "--coinbase-addr", node.address,
+                          "-d", "none", "-t", 1, "--stop-after-blocks", 1)
+        time.sleep(1)
+        winner.execute("COMMIT")
+        winner.execute("BEGIN IMMEDIATE")
+        time.sleep(3)  # longer than a run waits for an ordinary commit
+        winner.execute("ROLLBACK")
+        assert run.result().returncode == 0 and "warning" not in run.result().stderr
+    assert saved_total(state, "accepted") == 11
