@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         .extranonce_offset = size / 2,
         .extranonce_size = size / 16,
     };
-    struct payout payout;
+    struct payout payout = {0};
     payout_inspect(&payout, &job, &pool);
     if (payout.paid > payout.reward || payout.reward > INT64_MAX ||
         (payout.is_solo && !payout.decoded))

@@ -19,7 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         piece = end ? (size_t)(end - data) + 1 : size;
         stratum1_protocol.receive(session, data, piece, second++);
         if (fixture.job && !fixture.is_over) {
-            struct payout payout;
+            struct payout payout = {0};
             payout_inspect(&payout, fixture.job, &fixture.config);
             if (shares++ % 2 == 0) /* the others are of an earlier job */
                 share = protocol_fixture_share(&fixture);
