@@ -134,16 +134,19 @@ def test_grind_refuses_bad_input(hashwarp, arguments, words):
 
 
 def test_a_terminal_shows_progress_and_ctrl_c_says_how_to_go_on(start):
-    header = make_header(HOPELESS)
-    process = start(*CPU, "--roll-time", "--nonce", LAST_NONCE, header.hex())
+    """The place moves only when a work ends, which on a busy machine takes more progress lines."""
     progress = r"H/s, (\S+) hashes in [^\r]+; expected: 18.45E in [^\r]+ years\r"
-    wait_for(lambda: len(set(re.findall(progress, process.shown()))) > 2)
-    os.killpg(process.pid, signal.SIGINT)
-    assert process.wait(PATIENCE) == 3 and not process.stdout.read()
-    *command, nonce, rolls, rest = shlex.split(process.shown().splitlines()[-1])
-    assert command == ["hashwarp", "grind", "--gpus=none", "--cpu-threads=2"]
-    assert rolls == "--roll-time" and int(nonce.removeprefix("--nonce=")) > 0
-    assert rest.startswith(make_header(HOPELESS, time=6)[:76].hex())
+    for lines in (3, 12, 48):
+        process = start(*CPU, "--roll-time", "--nonce", LAST_NONCE, make_header(HOPELESS).hex())
+        wait_for(lambda: len(set(re.findall(progress, process.shown()))) >= lines)
+        os.killpg(process.pid, signal.SIGINT)
+        assert process.wait(PATIENCE) == 3 and not process.stdout.read()
+        *command, nonce, rolls, rest = shlex.split(process.shown().splitlines()[-1])
+        assert command == ["hashwarp", "grind", "--gpus=none", "--cpu-threads=2"]
+        assert rolls == "--roll-time" and rest.startswith(make_header(HOPELESS, time=6)[:76].hex())
+        if nonce != "--nonce=0":
+            break
+    assert 0 < int(nonce.removeprefix("--nonce=")) < LAST_NONCE
 
 
 def test_the_time_limit_stops_a_search_at_a_place_that_skips_nothing(hashwarp):

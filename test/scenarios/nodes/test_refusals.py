@@ -78,7 +78,9 @@ def test_the_first_block_that_we_built_wrongly_stops_mining_until_the_node_resta
         daemon.wait_status(lambda s: "rejected our block (invalid)" in s["pools"][0]["reason"])
         daemon.command("reload")  # which has it try again at once
         daemon.wait_status(lambda s: s["pools"][0]["failures"] == 2)
-        assert len(node.refused) == 1
+        # A hit that was already on its way from the device is still sent, so the log is counted.
+        assert daemon.log.partition(" is down")[0].count(" is rejected") == 1
+        assert daemon.log.count("mining on") == 1
         node.algorithm, node.started = "sha256d", time.time()
         daemon.command("reload")
         node.wait_accepted(1)
