@@ -11,6 +11,7 @@
 /* However Maj is written in C, GCC makes two instructions of it. */
 #define MAJORITY(a, b, c)                                                                          \
     ((lanes)_mm512_ternarylogic_epi32((__m512i)(c), (__m512i)(b), (__m512i)(a), 0xe8))
+#define PIN(sum) __asm__("" : "+v"(sum))
 #include "common/cpu/lanes.h"
 
 static bool is_supported(void)

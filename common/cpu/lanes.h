@@ -4,8 +4,12 @@
  *   STREAMS   independent vectors in flight: one alone leaves the CPU waiting on each round
  *   TARGET    the attribute that enables its instructions
  *
- * and, if it has an instruction for SHA-256's Maj, MAJORITY. It then includes this file, which
- * gives it `lanes_scan`. */
+ * and it may define
+ *
+ *   MAJORITY  its own instruction for SHA-256's Maj
+ *   PIN       a statement that keeps the compiler from regrouping the sum in a variable
+ *
+ * It then includes this file, which gives it `lanes_scan`. */
 #pragma once
 
 #include "common/cpu/scan.h"
@@ -27,6 +31,10 @@ typedef uint32_t lanes __attribute__((vector_size(4 * LANES)));
 /* This round's a ^ b is the next round's b ^ c, so this takes three instructions. */
 #ifndef MAJORITY
 #define MAJORITY(a, b, c) ((b) ^ (((a) ^ (b)) & ((b) ^ (c))))
+#endif
+
+#ifndef PIN
+#define PIN(sum) (void)(sum)
 #endif
 
 struct variables {
@@ -71,13 +79,21 @@ INLINE lanes expand(const lanes *w, size_t i)
            (rotate(y, 17) ^ rotate(y, 19) ^ y >> 10);
 }
 
-/* One round. `term` is its constant plus its word. */
+INLINE lanes add(lanes x, lanes y)
+{
+    lanes sum = x + y;
+    PIN(sum);
+    return sum;
+}
+
+/* One round. `term` is its constant plus its word. The sigmas are ready last, so they are added
+ * last, and the next round waits less. */
 INLINE struct variables step(struct variables v, lanes term)
 {
     lanes choice = v.g ^ (v.e & (v.f ^ v.g));
     lanes majority = MAJORITY(v.a, v.b, v.c);
-    lanes t1 = v.h + term + choice + (rotate(v.e, 6) ^ rotate(v.e, 11) ^ rotate(v.e, 25));
-    lanes t2 = majority + (rotate(v.a, 2) ^ rotate(v.a, 13) ^ rotate(v.a, 22));
+    lanes t1 = add(add(add(v.h, term), choice), rotate(v.e, 6) ^ rotate(v.e, 11) ^ rotate(v.e, 25));
+    lanes t2 = add(majority, rotate(v.a, 2) ^ rotate(v.a, 13) ^ rotate(v.a, 22));
     return (struct variables){t1 + t2, v.a, v.b, v.c, v.d + t1, v.e, v.f, v.g};
 }
 
