@@ -12,16 +12,16 @@ struct failure pacing_check(const struct node *node)
 {
     const struct chain_identity *identity = &node->identity;
     double limit = node->setup.config->max_difficulty;
-    if (limit && identity->chain != &chain_unknown &&
+    if (limit > 0 && identity->chain != &chain_unknown &&
         (!chain_is_test(identity) || !identity->chain->has_bitcoin_retarget))
         return failure_make(
             FAILURE_SETTING, "remove the key, and use block_interval if need be",
             "max_difficulty is for Bitcoin's test networks, but the node is on %s (%s)",
             identity->chain->title, identity->network);
-    if (limit && limit < lowest_signet_difficulty && strcmp(identity->network, "signet") == 0)
+    if (limit > 0 && limit < lowest_signet_difficulty && strcmp(identity->network, "signet") == 0)
         return failure_make(FAILURE_SETTING, "raise max_difficulty",
                             "a signet's difficulty never goes under %g", lowest_signet_difficulty);
-    return (struct failure){FAILURE_NONE};
+    return (struct failure){.cause = FAILURE_NONE};
 }
 
 void pacing_note_tip(struct pacing *pacing, struct node *node, const uint8_t hash[HASH_SIZE],
@@ -49,19 +49,19 @@ void pacing_note_template(struct pacing *pacing, struct node *node,
     double limit = node->setup.config->max_difficulty;
     bool is_first = !node->has_tip;
     pacing_note_tip(pacing, node, job->previous_hash, template->plan.height - 1, now);
-    if (is_first && tip_time(node))
+    if (is_first && tip_time(node) > 0)
         pacing->tip_came -= fmax(job->time - tip_time(node), 0);
     pacing->template_came = now;
     pacing->template_time = job->time;
-    pacing->spacing = limit ? retarget_spacing(target_difficulty(job->target.bytes), limit) : 0;
+    pacing->spacing = limit > 0 ? retarget_spacing(target_difficulty(job->target.bytes), limit) : 0;
 }
 
 double pacing_rest_ends(const struct pacing *pacing, const struct node *node)
 {
     double by_interval = pacing->tip_came + node->setup.config->block_interval;
-    if (!pacing->spacing)
+    if (pacing->spacing == 0)
         return by_interval;
-    if (!tip_time(node))
+    if (tip_time(node) == 0)
         return fmax(by_interval, pacing->tip_came + pacing->spacing);
     double left = tip_time(node) + pacing->spacing - pacing->template_time;
     return fmax(by_interval, pacing->template_came + left);

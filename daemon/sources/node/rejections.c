@@ -50,5 +50,5 @@ struct failure rejections_lasting_failure(const struct node *node)
 {
     const struct node_memory *memory = node->memory;
     bool has_restarted = node->started > memory->rejections.node_started + START_TOLERANCE;
-    return has_restarted ? (struct failure){FAILURE_NONE} : memory->rejections.failure;
+    return has_restarted ? (struct failure){.cause = FAILURE_NONE} : memory->rejections.failure;
 }

@@ -27,6 +27,7 @@ char *rpc_wrap(const char *front, char *text, const char *back)
     text = memory_resize(text, before + size + after);
     memcpy(text + before + size, back, after);
     memmove(text + before, text, size);
+    /* NOLINTNEXTLINE(bugprone-not-null-terminated-result): `back` has brought the null. */
     return memcpy(text, front, before);
 }
 

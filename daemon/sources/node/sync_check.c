@@ -57,7 +57,7 @@ static void note_tip(struct sync_check *check, const json_t *info, json_int_t he
         hash && hex_decode_hash(report->tip, hash) && height >= 0 && height < INT32_MAX;
     report->tip_height = (uint32_t)height;
     report->tip_time = json_number_value(json_object_get(info, "time"));
-    if (report->has_tip && !report->tip_time)
+    if (report->has_tip && report->tip_time == 0)
         node_call(check->node, check->slot,
                   (struct rpc_request){"getblockheader", memory_format("[\"%s\"]", hash),
                                        .is_optional = true, .done = on_tip_header,

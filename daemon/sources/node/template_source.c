@@ -121,7 +121,7 @@ static void tell_facts(const struct template_source *source, double now)
         .tip_age = now - source->pacing.tip_came,
         .block_interval = pacing_interval(&source->pacing, node),
         .rest_until = now < rest_ends(source) ? clock_unix() + rest_ends(source) - now : NAN,
-        .is_unlimited = source->template->challenge_size && !source->config->max_difficulty &&
+        .is_unlimited = source->template->challenge_size && source->config->max_difficulty == 0 &&
                         node->identity.chain->has_bitcoin_retarget && !node->setup.blocks->goal,
     };
     node->setup.listener.facts(node->setup.listener.context, &facts);
