@@ -72,8 +72,9 @@ def test_fixing_a_url_loses_no_block_and_status_tells_of_both(hashwarp, receiver
         daemon = hashwarp.start(node.table(), notify=[wrong.table(events=["block"])])
         status = daemon.wait_status(lambda s: s["notify"][0]["waiting"] == 2
                                     and s["notify"][0]["error"])
+        # The second notice causes a new attempt, which must still find the receiver there.
+        shown = daemon.command("status").stdout
     assert status["notify"][0]["last_delivery"] is None
-    shown = daemon.command("status").stdout
     assert "webhook 1: 0 delivered; 2 waiting" in shown and "404 Not Found" in shown
     assert daemon.log.count("404 Not Found") == 1
     assert SECRET not in json.dumps(status) + shown + daemon.log
