@@ -7,7 +7,7 @@
  * and it may define
  *
  *   MAJORITY  its own instruction for SHA-256's Maj
- *   PIN       a statement that keeps the compiler from regrouping the sum in a variable
+ *   PIN       a statement that makes the compiler finish a sum before it adds further terms
  *
  * It then includes this file, which gives it `lanes_scan`. */
 #pragma once
@@ -79,6 +79,7 @@ INLINE lanes expand(const lanes *w, size_t i)
            (rotate(y, 17) ^ rotate(y, 19) ^ y >> 10);
 }
 
+/* Adds in the order that is written, if the scanner defines PIN. */
 INLINE lanes add(lanes x, lanes y)
 {
     lanes sum = x + y;

@@ -86,8 +86,8 @@ void command_print_json(json_t *value);
 /* Does the same to any stream. */
 void command_write_json(FILE *out, json_t *value);
 
-/* Returns the configuration of a command that runs its own workers, and lists its GPUs. Where there
- * is no GPU and no device was named, it sets CPU threads. On failure prints why, sets `*status` and
- * returns NULL. */
+/* Returns the configuration of a command that runs its own workers, and lists its GPUs. If that
+ * leaves no device, and the user has asked for neither a GPU nor a number of threads, it uses every
+ * CPU core. On failure it prints why, sets `*status` and returns NULL. */
 struct config *command_choose_devices(const struct options *options, struct inventory *gpus,
                                       enum exit_status *status);

@@ -122,8 +122,9 @@ static bool read_version(struct sql *sql, json_int_t *version)
                                    "hashwarp, or move the file away"));
 }
 
-/* Another process may have made the tables since we looked. If it has gone on to an import, we do
- * not even get the lock, and need it no more. */
+/* Another process may have made the tables since we read the version. If it now holds the write
+ * lock for a long import, our wait for the lock times out. That is no failure if the tables exist.
+ */
 static bool make_tables(struct sql *sql)
 {
     char *stamp = memory_format("PRAGMA user_version = %d", SCHEMA_VERSION);
